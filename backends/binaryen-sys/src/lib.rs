@@ -1,0 +1,1 @@
+//! Binaryen's C API with the additions that Reed needs.

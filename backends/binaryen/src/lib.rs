@@ -1,0 +1,1 @@
+//! A safe Binaryen module, and the Binaryen backend of the Reed MIR.

@@ -1,0 +1,1 @@
+//! The waffle backend of the Reed MIR.

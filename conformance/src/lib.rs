@@ -1,0 +1,1 @@
+//! Fixtures, their runner and backend comparison reports for Reed.

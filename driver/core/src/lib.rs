@@ -1,0 +1,1 @@
+//! The Reed compiler as a library: options, modes and the pipeline.

@@ -1,0 +1,1 @@
+//! Files, reed.ron and backend programs for the Reed compiler.

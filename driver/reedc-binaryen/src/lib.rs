@@ -1,0 +1,1 @@
+//! Compiles Reed to a Binaryen module, for embedding in Rust.

@@ -1,0 +1,3 @@
+//! The Reed compiler.
+
+fn main() {}

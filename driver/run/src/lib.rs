@@ -1,0 +1,1 @@
+//! Runs Reed modules on wasmtime, with WASI and panic traces.

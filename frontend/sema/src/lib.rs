@@ -1,0 +1,1 @@
+//! Name resolution, type checking and lowering of Reed to MIR.

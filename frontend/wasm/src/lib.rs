@@ -1,0 +1,1 @@
+//! Lifts WebAssembly modules to the Reed MIR.

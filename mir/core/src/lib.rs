@@ -1,0 +1,1 @@
+//! An SSA intermediate representation with WebAssembly's types and explicit safety checks.

@@ -1,0 +1,1 @@
+//! Source files, spans and diagnostics for the Reed compiler framework.

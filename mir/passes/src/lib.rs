@@ -1,0 +1,1 @@
+//! Optimisation and legalisation passes over the Reed MIR.

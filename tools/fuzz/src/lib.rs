@@ -1,0 +1,1 @@
+//! Seeded differential fuzzing of the Reed compiler.

@@ -1,0 +1,1 @@
+//! The Reed language server.
