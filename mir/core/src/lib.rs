@@ -1,1 +1,46 @@
-//! An SSA intermediate representation with WebAssembly's types and explicit safety checks.
+//! The Reed MIR: an SSA intermediate representation with WebAssembly's types and explicit safety checks.
+//!
+//! A frontend fills a [`Module`], building each [`Body`] with a [`Builder`] and the helpers in [`arith`]. A [`Pass`]
+//! rewrites the module, and a [`Backend`] turns it into WebAssembly.
+
+mod analysis;
+pub mod arith;
+mod backend;
+mod body;
+mod builder;
+pub mod codes;
+mod eval;
+mod features;
+mod ids;
+mod imm;
+mod module;
+mod op;
+pub mod panic;
+mod pass;
+mod references;
+mod scalar;
+pub mod serial;
+pub mod sites;
+pub mod spelling;
+pub mod text;
+mod types;
+pub mod typing;
+pub mod verify;
+
+pub use analysis::*;
+pub use arith::Emit;
+pub use backend::*;
+pub use body::*;
+pub use builder::*;
+pub use cranelift_entity::EntityRef;
+pub use eval::*;
+pub use features::*;
+pub use ids::*;
+pub use imm::*;
+pub use module::*;
+pub use op::*;
+pub use panic::{Panic, PanicCode, PanicKind};
+pub use pass::*;
+pub use references::*;
+pub use scalar::*;
+pub use types::*;

@@ -1,0 +1,11 @@
+//! Side tables about a body's graph. Each is a snapshot: change an edge and it has to be computed again.
+
+mod cfg;
+mod dominators;
+mod groups;
+mod loops;
+
+pub use cfg::{Cfg, Predecessor};
+pub use dominators::Dominators;
+pub use groups::Groups;
+pub use loops::{Loop, LoopId, Loops};

@@ -1,0 +1,48 @@
+//! The custom section that says how the source language reads an export's values, where WebAssembly's types do not.
+//!
+//! With it a host knows that an `i32` is a `u32`, a `bool` or an enum member. It has the layout of the sections in
+//! [`sites`](crate::sites).
+
+use crate::sites::{VERSION, section};
+use crate::{CustomSection, IntType};
+use serde::{Deserialize, Serialize};
+
+/// The name of the section. `--strip` leaves it out, and so does a module whose exports are all plain.
+pub const SECTION: &str = "reed.exports";
+
+/// How to read one WebAssembly value or, if that is an array, its innermost elements.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Spelling {
+    /// As its WebAssembly type, with integers signed.
+    #[default]
+    Plain,
+    /// As an integer of this type.
+    Int(IntType),
+    /// As `false` or `true`.
+    Bool,
+    /// As the name of a member, whose value has the given type.
+    Enum(IntType, Vec<(String, i128)>),
+    /// An array of bytes, as text.
+    Text,
+}
+
+/// How to read the parameters and results of an exported function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ExportSpelling {
+    /// The export's name.
+    pub name: String,
+    /// One for each WebAssembly parameter.
+    pub params: Vec<Spelling>,
+    /// One for each WebAssembly result.
+    pub results: Vec<Spelling>,
+}
+
+/// The contents of [`SECTION`].
+pub fn to_section(exports: &[ExportSpelling]) -> CustomSection {
+    section(SECTION, &exports)
+}
+
+/// Reads [`SECTION`]; `None` if it is damaged or from a later release.
+pub fn read(bytes: &[u8]) -> Option<Vec<ExportSpelling>> {
+    postcard::from_bytes(bytes.strip_prefix(&[VERSION])?).ok()
+}
