@@ -80,6 +80,14 @@ impl Builder {
         self.current = Some(block);
     }
 
+    /// Leaves the current block unfinished, and gives it so that it can be taken up again.
+    #[inline]
+    pub fn suspend(&mut self) -> Option<Block> {
+        let block = self.current;
+        self.leave();
+        block
+    }
+
     #[inline]
     fn leave(&mut self) {
         if let Some(block) = self.current.take() {
