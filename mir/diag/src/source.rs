@@ -13,6 +13,8 @@ use crate::{FileId, Span, TextRange};
 /// The largest source file: 1 GiB.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
 /// A position as people read it. Both numbers start at 1, and the column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LineColumn {
@@ -56,6 +58,7 @@ impl std::error::Error for SourceError {}
 pub struct SourceFile {
     path: String,
     text: String,
+    saved_with_mark: bool,
     saved_with_crlf: bool,
     line_starts: Vec<u32>,
     line_breaks: Rank,
@@ -74,7 +77,8 @@ impl SourceFile {
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
         let mut text = text.into();
         assert!(u32::try_from(text.len()).is_ok(), "offsets in a source file have 32 bits");
-        if text.starts_with('\u{feff}') {
+        let saved_with_mark = text.starts_with(BYTE_ORDER_MARK);
+        if saved_with_mark {
             text.remove(0);
         }
         let saved_with_crlf = memchr::memmem::find(text.as_bytes(), b"\r\n").is_some();
@@ -85,6 +89,7 @@ impl SourceFile {
         let line_starts: Vec<u32> = std::iter::once(0).chain(after_breaks).collect();
         Self {
             path: path.into(),
+            saved_with_mark,
             saved_with_crlf,
             line_breaks: Rank::new(line_starts[1..].iter().map(|&start| start as usize - 1)),
             continuation_bytes: Rank::new(non_ascii_bytes(&text).filter(|&at| text.as_bytes()[at] < 0xC0)),
@@ -129,9 +134,12 @@ impl SourceFile {
         self.text.len() as u32
     }
 
-    /// Whether lines ended in `\r\n` before normalisation, for tools that write the file back.
-    pub fn saved_with_crlf(&self) -> bool {
-        self.saved_with_crlf
+    /// Gives normalised `text` the byte order mark and line endings of this file, for tools that write it back.
+    pub fn as_saved(&self, mut text: String) -> String {
+        if self.saved_with_mark {
+            text.insert(0, BYTE_ORDER_MARK);
+        }
+        if self.saved_with_crlf { text.replace('\n', "\r\n") } else { text }
     }
 
     /// A hash of the normalised text that is the same on every machine. It notices edits, but is not cryptographic.
