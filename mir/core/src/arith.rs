@@ -106,6 +106,17 @@ impl Binary {
             _ => None,
         }
     }
+
+    /// The operation of `add_exact`, `sub_exact` or `mul_exact`.
+    #[inline]
+    pub fn of_exact(op: Op) -> Option<Binary> {
+        match op {
+            Op::AddExact => Some(Binary::Add),
+            Op::SubExact => Some(Binary::Sub),
+            Op::MulExact => Some(Binary::Mul),
+            _ => None,
+        }
+    }
 }
 
 /// The value of `value` in `ty`, if it is a constant.

@@ -400,6 +400,9 @@ impl Body {
             }
         }
         self.blocks = blocks;
+        for index in 0..self.names.len() {
+            self.names[index].0 = self.resolve(self.names[index].0);
+        }
     }
 
     /// Stores a name or a panic message.

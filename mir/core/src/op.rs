@@ -159,6 +159,14 @@ impl Op {
         matches!(self, Op::Call | Op::CallRef | Op::CallIndirect)
     }
 
+    /// Whether only the MIR has it, so that `legalize` has to replace it.
+    #[inline]
+    pub fn needs_legalizing(self) -> bool {
+        use Op::*;
+        matches!(self, Panic | StaticAddr | SlotAddr | HeapBase | AddExact | SubExact | MulExact | Narrow)
+            || self.effects().is_check()
+    }
+
     /// Whether it is a tail call.
     #[inline]
     pub fn is_tail_call(self) -> bool {

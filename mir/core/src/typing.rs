@@ -25,6 +25,7 @@ pub fn result(op: Op, imm: Imm) -> Type {
     match (op, imm) {
         (Op::Const, Imm::Const(constant)) => constant.ty(),
         (Op::AddSafe | Op::SubSafe | Op::MulSafe | Op::FloatCastSafe, Imm::Int(ty)) => ty.repr(),
+        (Op::AddExact | Op::SubExact | Op::MulExact, Imm::Int(ty)) => ty.repr(),
         (Op::IntCastSafe, Imm::IntPair(_, to)) => to.repr(),
         (Op::Select | Op::RefNull | Op::RefCast | Op::CastSafe, Imm::Type(ty)) => ty,
         (Op::RefEq | Op::RefIsNull | Op::RefTest | Op::I31GetS | Op::I31GetU | Op::ArrayLen, _) => Type::I32,
@@ -208,6 +209,7 @@ pub fn signature(module: &Module, op: Op, imm: Imm, args: &[Type]) -> Option<OpS
         }
 
         (Op::AddSafe | Op::SubSafe | Op::MulSafe | Op::CheckQuotient, Imm::Int(ty)) => yields(&[ty.repr(); 2]),
+        (Op::AddExact | Op::SubExact | Op::MulExact, Imm::Int(ty)) => yields(&[ty.repr(); 2]),
         (Op::IntCastSafe, Imm::IntPair(from, _)) | (Op::CheckDivisor, Imm::Int(from)) => yields(&[from.repr()]),
         (Op::FloatCastSafe, Imm::Int(_)) => yields(&[if args == [Type::F32] { Type::F32 } else { Type::F64 }]),
         (Op::CheckShift | Op::CheckBounds, Imm::Int(ty)) => yields(&[ty.repr(), I32]),

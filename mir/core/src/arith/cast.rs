@@ -24,6 +24,8 @@ pub fn cast<E: Emit>(e: &mut E, overflow: Overflow, from: IntType, to: IntType, 
                 value = min(e, from, value, high);
             }
         }
+        // Widening costs nothing, but passes would no longer see how small the value is.
+        (_, None) if lossless && from.bits() < 32 => value = e.emit(Op::Narrow, Imm::Int(from), &[value]),
         _ => {}
     }
     let bits = match (from.repr(), to.repr()) {

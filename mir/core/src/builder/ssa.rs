@@ -106,9 +106,6 @@ impl Variables {
             resolver.fill_arguments(body, data);
         }
         body.resolve_aliases();
-        for index in 0..body.names.len() {
-            body.names[index].0 = body.resolve(body.names[index].0);
-        }
     }
 }
 

@@ -591,6 +591,14 @@ macro_rules! for_each_op {
                 SlotAddr "slot_addr" Slot [=> I32] FLOATING Core;
                 /// The first address above the statics and the stack. Removed by `legalize`.
                 HeapBase "heap_base" None [=> I32] FLOATING Core;
+                /// Adds numbers whose sum is known to fit the type where the op stands. Removed by `legalize`.
+                AddExact "add_exact" Int [..] PINNED Core;
+                /// Subtracts numbers whose difference is known to fit the type where the op stands. Removed by `legalize`.
+                SubExact "sub_exact" Int [..] PINNED Core;
+                /// Multiplies numbers whose product is known to fit the type where the op stands. Removed by `legalize`.
+                MulExact "mul_exact" Int [..] PINNED Core;
+                /// Yields its operand, which is known to be in the range of the type. Removed by `legalize`.
+                Narrow "narrow" Int [I32 => I32] PINNED Core;
                 /// Adds, or panics if the sum does not fit the type.
                 AddSafe "add_safe" Int [..] CHECK Core;
                 /// Subtracts, or panics if the difference does not fit the type.
