@@ -1,0 +1,126 @@
+//! Measures Reed beside its peers, checks every result, and prints Markdown tables.
+
+mod builds;
+mod commands;
+mod editor;
+mod engine;
+mod kernels;
+mod program;
+mod scaling;
+mod shapes;
+mod table;
+mod timing;
+mod tools;
+
+use std::fs;
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use wasmtime::Result;
+
+use program::{Language, Program};
+use tools::Tools;
+
+/// Measures Reed beside its peers. Zig, AssemblyScript and wasm-opt are installed under the user's cache folder
+/// when first needed.
+#[derive(Parser)]
+struct Arguments {
+    /// The compiler to measure: an optimised build, with `reedc-binaryen` beside it.
+    #[arg(long, global = true, default_value = "target/release/reedc")]
+    reedc: PathBuf,
+    /// How many times each thing is timed. The fastest counts.
+    #[arg(long, global = true, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    #[command(subcommand)]
+    measurement: Measurement,
+}
+
+#[derive(Subcommand)]
+enum Measurement {
+    /// A debug build of the generated program, against Zig and AssemblyScript, and on one thread against two.
+    Debug(Lines<100_000>),
+    /// A release-safe build of the generated program, against Zig's ReleaseSafe.
+    Release(Lines<24_000>),
+    /// Hello-world: build time against Zig, size, and the cost of unused parts of std.
+    Hello,
+    /// Every backend in every mode, and the cost of handing MIR to another process.
+    Backends(Lines<24_000>),
+    /// The round trip of a module through release-fast, against wasm-opt -O2.
+    Lift {
+        /// Modules to measure besides Zig's build of the generated program. They are validated, but not run.
+        modules: Vec<PathBuf>,
+    },
+    /// Run time and size of the kernels.
+    Kernels(kernels::Options),
+    /// Time and memory for ten times the input, in many shapes.
+    Scaling(scaling::Options),
+    /// The other commands, on the generated program.
+    Commands(Lines<100_000>),
+    /// Diagnostics from the language server after an edit, against `reedc check`.
+    Editor(Lines<20_000>),
+    /// The gzipped size of the playground's compiler.
+    Playground {
+        /// The compiler, built for wasm32.
+        module: PathBuf,
+    },
+    /// All of the above but the playground, at their default sizes.
+    All,
+    /// Writes the generated program in all three languages, and every scaling shape, into a folder.
+    Generate {
+        /// Where to write.
+        folder: PathBuf,
+        #[command(flatten)]
+        size: Lines<100_000>,
+    },
+}
+
+#[derive(clap::Args)]
+struct Lines<const DEFAULT: usize> {
+    /// The length of the generated source.
+    #[arg(long, default_value_t = DEFAULT)]
+    lines: usize,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let tools = Tools::new(arguments.reedc, arguments.runs)?;
+    measure(&tools, arguments.measurement)
+}
+
+fn measure(tools: &Tools, measurement: Measurement) -> Result<()> {
+    match measurement {
+        Measurement::Debug(size) => builds::debug(tools, size.lines),
+        Measurement::Release(size) => builds::release(tools, size.lines),
+        Measurement::Hello => builds::hello(tools),
+        Measurement::Backends(size) => builds::backends(tools, size.lines),
+        Measurement::Lift { modules } => builds::lift(tools, &modules),
+        Measurement::Kernels(options) => kernels::measure(tools, &options),
+        Measurement::Scaling(options) => scaling::measure(tools, &options),
+        Measurement::Commands(size) => commands::measure(tools, size.lines),
+        Measurement::Editor(size) => editor::diagnostics(tools, size.lines),
+        Measurement::Playground { module } => editor::playground(&module),
+        Measurement::All => {
+            let names = ["debug", "release", "hello", "backends", "lift", "kernels", "scaling", "commands", "editor"];
+            // One failure does not cost the other tables.
+            let failed = names.iter().filter(|name| {
+                let outcome = measure(tools, Arguments::parse_from(["reed-bench", name]).measurement);
+                outcome.inspect_err(|error| eprintln!("{name}: {error:#}")).is_err()
+            });
+            wasmtime::ensure!(failed.count() == 0, "some measurements failed");
+            Ok(())
+        }
+        Measurement::Generate { folder, size } => {
+            fs::create_dir_all(&folder)?;
+            let program = Program::generate(size.lines);
+            for language in [Language::Reed, Language::Zig, Language::AssemblyScript] {
+                program.write(language, &folder)?;
+            }
+            println!("program: run({}) is {}", program::INPUT, program.result());
+            for shape in shapes::ALL {
+                let (_, result) = shape.write(size.lines.min(shape.most), &folder)?;
+                println!("{}: run({}) is {result}", shape.name, shapes::INPUT);
+            }
+            Ok(())
+        }
+    }
+}

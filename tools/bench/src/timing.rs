@@ -1,0 +1,62 @@
+//! The time and memory of other programs.
+
+use std::process::{Command, Output, Stdio};
+use std::time::Instant;
+
+use wasmtime::error::Context;
+use wasmtime::{Result, ensure};
+
+/// A command is not repeated once it has used this many seconds, so slow peers do not hold up a measurement.
+const PATIENCE: f64 = 4.0;
+
+/// Runs `command`, which must succeed.
+pub fn output(command: &mut Command) -> Result<Output> {
+    output_with_status(command, 0)
+}
+
+/// Runs `command`, which must exit with `status`.
+pub fn output_with_status(command: &mut Command, status: i32) -> Result<Output> {
+    let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {command:?}"))?;
+    let complaint = || String::from_utf8_lossy(&output.stderr).lines().take(12).collect::<Vec<_>>().join("\n");
+    ensure!(output.status.code() == Some(status), "{command:?} ended with {}\n{}", output.status, complaint());
+    Ok(output)
+}
+
+/// The least of up to `runs` results of `attempt`, which gives seconds.
+pub fn least(runs: u32, mut attempt: impl FnMut() -> Result<f64>) -> Result<f64> {
+    let start = Instant::now();
+    let mut best = f64::INFINITY;
+    for _ in 0..runs {
+        best = best.min(attempt()?);
+        if start.elapsed().as_secs_f64() > PATIENCE {
+            break;
+        }
+    }
+    Ok(best)
+}
+
+/// The wall-clock seconds that `work` takes.
+pub fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let start = Instant::now();
+    let _result = work()?;
+    Ok(start.elapsed().as_secs_f64())
+}
+
+/// The least wall-clock seconds of up to `runs` commands from `make`, which must succeed.
+pub fn fastest(runs: u32, mut make: impl FnMut() -> Result<Command>) -> Result<f64> {
+    least(runs, || {
+        let mut command = make()?;
+        seconds(|| output(&mut command))
+    })
+}
+
+/// The seconds and the most bytes of resident memory that `command` takes.
+///
+/// GNU `time` starts it, since Linux would count this process's own peak toward that of a direct child.
+pub fn with_peak_memory(command: &Command) -> Result<(f64, f64)> {
+    let report = tempfile::NamedTempFile::new()?;
+    let mut wrapped = Command::new("time");
+    wrapped.args(["--format=%M", "--output"]).arg(report.path()).arg(command.get_program()).args(command.get_args());
+    let seconds = seconds(|| output(&mut wrapped))?;
+    Ok((seconds, std::fs::read_to_string(report.path())?.trim().parse::<f64>()? * 1024.0))
+}
