@@ -5,7 +5,7 @@
 
 use reed_diag::TextRange;
 
-use super::printer::Op;
+use super::printer::{Gap, Op};
 use super::writer::Writer;
 use crate::lexer::{comment_end, is_space};
 
@@ -90,6 +90,7 @@ impl Writer<'_> {
     pub(super) fn closing_comments(&mut self) {
         if let Some(last) = self.comments.back_mut() {
             last.ends_line = true;
+            self.gap(Gap::Line);
             self.whole_lines_of_comments();
         }
     }

@@ -67,8 +67,13 @@ impl Parser<'_> {
     /// Reports that the next token stands where `replacement` should, which the caller then takes it for.
     #[cold]
     pub(super) fn misspelt(&mut self, replacement: &str) {
-        let error = self.unexpected_at(&format!("`{replacement}`"), self.span(self.token.range));
-        self.report(error.with_fix(format!("write `{replacement}`"), self.span(self.token.range), replacement));
+        let (quoted, span) = (format!("`{replacement}`"), self.span(self.token.range));
+        let space = if replacement.ends_with('>') && self.previous_end == span.start { " " } else { "" };
+        self.report(self.unexpected_at(&quoted, span).with_fix(
+            format!("write {quoted}"),
+            span,
+            [space, replacement].concat(),
+        ));
     }
 
     /// When the next token is on a later line, the fault is more often something missing from the end of this one.
