@@ -423,6 +423,33 @@ impl Body {
         self.text_ends.len()
     }
 
+    /// Whether the accessors work on every value and text, garbage included. Only deserialising can break that.
+    pub(crate) fn is_well_stored(&self) -> bool {
+        let count = self.insts.len();
+        let readable = |inst: &Inst| {
+            let pooled = inst.args[0].index().checked_add(inst.args[1].index());
+            let alias = inst.op != Op::Alias || (inst.arity == 1 && inst.args[0].index() < count);
+            let operands =
+                inst.arity < POOLED || (inst.arity == POOLED && pooled.is_some_and(|end| end <= self.operands.len()));
+            alias && operands && (inst.imm as usize) < COMMON_IMMS.len() + self.imms.len()
+        };
+        let texts =
+            self.text_ends.is_sorted() && self.text_ends.iter().all(|&end| self.text.is_char_boundary(end as usize));
+        texts && self.types.len() == count && self.positions.len() == count && self.insts.iter().all(readable)
+    }
+
+    /// Restores what a valid body loses when it is serialised, and forgets the names of its garbage.
+    pub(crate) fn index_constants(&mut self) {
+        let mut live = vec![false; self.insts.len()];
+        self.for_each_live(|value| live[value.index()] = true);
+        self.names.retain(|(value, _)| live[value.index()]);
+        for value in (0..live.len()).filter(|&index| live[index]).map(Value::new) {
+            if self.op(value).effects().floats() {
+                self.constants.entry((self.op(value), self.imm(value))).or_insert(value);
+            }
+        }
+    }
+
     /// Lets `change` rewrite every stored immediate and type, garbage included.
     pub(crate) fn rewrite_columns(&mut self, change: impl FnOnce(&mut [Imm], &mut [Type])) {
         change(&mut self.imms, &mut self.types);

@@ -44,3 +44,6 @@ pub use pass::*;
 pub use references::*;
 pub use scalar::*;
 pub use types::*;
+
+/// The version of MIR text and RON that this release reads and writes.
+pub const FORMAT_VERSION: u32 = 1;
