@@ -1,4 +1,23 @@
 //! The `encoder` backend, and the module assembly that other backends share.
+//!
+//! A backend hands [`assemble`] a closure that turns one body into a [`Listing`]. Everything else is done here:
+//! numbering, the sections, names, branch hints, code sites and the limits of engines.
+
+mod assemble;
+mod function;
+mod instruction;
+mod limits;
+mod listing;
+mod literals;
+mod names;
+mod sections;
+mod unit;
+mod usage;
+
+pub use assemble::assemble;
+pub use listing::{Hint, Label, Listing, Mark};
+pub use unit::Unit;
+pub use usage::Usage;
 
 use reed_mir::{Artifact, Backend, BackendError, BackendOptions, Module};
 
@@ -11,7 +30,13 @@ impl Backend for Encoder {
         "encoder"
     }
 
-    fn emit(&self, _: &Module, _: &BackendOptions) -> Result<Artifact, BackendError> {
-        Err(BackendError::Unsupported("functions".into()))
+    fn emit(&self, module: &Module, options: &BackendOptions) -> Result<Artifact, BackendError> {
+        assemble(module, options, function::compile)
     }
+}
+
+/// Makes `table` hold `count` copies of `value`, keeping its allocation.
+fn refill<T: Clone>(table: &mut Vec<T>, count: usize, value: T) {
+    table.clear();
+    table.resize(count, value);
 }

@@ -1,0 +1,183 @@
+//! Gives each variable a local.
+//!
+//! The two ends of a copy join one *web* unless they are alive at the same point, hottest edges first. The webs then
+//! share locals by a linear scan over their hulls.
+
+use super::Input;
+use super::ranges::{Ranges, Segment, Transfer};
+use crate::{Listing, refill};
+use reed_mir::*;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+struct Web {
+    /// The web that it has joined, or itself.
+    parent: u32,
+    /// Its entry of `Locals::segments`, once it has one.
+    segments: u32,
+    end: u32,
+    local: u32,
+    /// The next web that ends at the same point.
+    next_to_end: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Locals {
+    by_value: Vec<u32>,
+    /// One for each variable.
+    webs: Vec<Web>,
+    /// Lists of disjoint segments in order; only the first `lists` are in use.
+    segments: Vec<Vec<Segment>>,
+    lists: usize,
+    /// For each point, the first web that ends there.
+    ending: Vec<u32>,
+    free: FxHashMap<Type, Vec<u32>>,
+    names: Vec<Option<Option<TextId>>>,
+}
+
+impl Locals {
+    pub(super) fn compute(&mut self, input: Input, ranges: &mut Ranges, listing: &mut Listing) {
+        self.webs.clear();
+        self.webs.extend((0..).zip(&ranges.variables).map(|(parent, variable)| Web {
+            parent,
+            segments: NONE,
+            end: variable.hull.end,
+            local: NONE,
+            next_to_end: NONE,
+        }));
+        self.coalesce(input, ranges);
+        self.scan(input, ranges, listing);
+        if input.unit.names_locals() {
+            self.name(input.body, listing);
+        }
+    }
+
+    /// The local of a value, unless it is a constant or only ever on the stack.
+    #[inline]
+    pub(super) fn of(&self, value: Value) -> Option<u32> {
+        Some(self.by_value[value.index()]).filter(|&local| local != NONE)
+    }
+
+    fn coalesce(&mut self, input: Input, ranges: &mut Ranges) {
+        self.lists = 0;
+        ranges.transfers.sort_by_key(|transfer| Reverse(transfer.priority));
+        for index in 0..ranges.transfers.len() {
+            let Transfer { from, to, .. } = ranges.transfers[index];
+            let same_type = input.body.ty(ranges.variables[from as usize].value) == input.body.ty(to);
+            let Some(to) = ranges.number(to).filter(|_| same_type) else { continue };
+            let (a, b) = (self.root(from), self.root(to));
+            if a == b {
+                continue;
+            }
+            let mut pair = [a, b].map(|web| (web as usize, self.list(input, ranges, web)));
+            pair.sort_by_key(|&(_, list)| self.segments[list].len());
+            let [(small, small_list), (large, large_list)] = pair;
+            let [few, many] = self.segments.get_disjoint_mut([small_list, large_list]).expect("two webs, two lists");
+            if !few.iter().any(|&segment| overlaps(many, segment)) {
+                merge(many, few);
+                self.webs[small].parent = large as u32;
+                self.webs[large].end = self.webs[large].end.max(self.webs[small].end);
+            }
+        }
+    }
+
+    #[inline]
+    fn root(&mut self, mut web: u32) -> u32 {
+        while self.webs[web as usize].parent != web {
+            let grandparent = self.webs[self.webs[web as usize].parent as usize].parent;
+            self.webs[web as usize].parent = grandparent;
+            web = grandparent;
+        }
+        web
+    }
+
+    fn list(&mut self, input: Input, ranges: &mut Ranges, web: u32) -> usize {
+        if self.webs[web as usize].segments == NONE {
+            if self.lists == self.segments.len() {
+                self.segments.push(Vec::new());
+            }
+            self.segments[self.lists].clear();
+            ranges.segments(input, web, &mut self.segments[self.lists]);
+            self.webs[web as usize].segments = self.lists as u32;
+            self.lists += 1;
+        }
+        self.webs[web as usize].segments as usize
+    }
+
+    fn scan(&mut self, Input { unit, body, .. }: Input, ranges: &Ranges, listing: &mut Listing) {
+        refill(&mut self.by_value, body.value_count(), NONE);
+        refill(&mut self.ending, ranges.points as usize + 1, NONE);
+        self.free.retain(|ty, locals| {
+            locals.clear();
+            ty.heap().is_none()
+        });
+        let mut point = 0;
+        for (number, variable) in (0..).zip(&ranges.variables) {
+            let root = self.root(number);
+            if self.webs[root as usize].local == NONE {
+                while point < variable.hull.start {
+                    point += 1;
+                    self.release(body, ranges, self.ending[point as usize]);
+                }
+                let (ty, is_param) = (body.ty(variable.value), (number as usize) < body.params().len());
+                let web = &mut self.webs[root as usize];
+                web.local = if is_param {
+                    number
+                } else {
+                    self.free.get_mut(&ty).and_then(Vec::pop).unwrap_or_else(|| listing.add_local(ty))
+                };
+                // A debugger shows a parameter under its name all the way.
+                if !is_param || unit.options.goal != Goal::Debug {
+                    web.next_to_end = std::mem::replace(&mut self.ending[web.end as usize], root);
+                }
+            }
+            self.by_value[variable.value.index()] = self.webs[root as usize].local;
+        }
+    }
+
+    #[inline]
+    fn release(&mut self, body: &Body, ranges: &Ranges, mut web: u32) {
+        while let Some(&Web { local, next_to_end, .. }) = self.webs.get(web as usize) {
+            self.free.entry(body.ty(ranges.variables[web as usize].value)).or_default().push(local);
+            web = next_to_end;
+        }
+    }
+
+    /// Names the parameters, and the locals that hold only one source variable.
+    fn name(&mut self, body: &Body, listing: &mut Listing) {
+        self.names.clear();
+        for &(value, name) in &body.names {
+            let Some(local) = self.of(value).map(|local| local as usize) else { continue };
+            if body.params().get(local) == Some(&value) {
+                listing.name_local(local as u32, name);
+            } else if local >= body.params().len() {
+                self.names.resize(self.names.len().max(local + 1), None);
+                let agreed = self.names[local].unwrap_or(Some(name));
+                self.names[local] = Some(agreed.filter(|&other| body.text(other) == body.text(name)));
+            }
+        }
+        for (local, name) in (0..).zip(&self.names) {
+            name.flatten().into_iter().for_each(|name| listing.name_local(local, name));
+        }
+    }
+}
+
+fn overlaps(segments: &[Segment], segment: Segment) -> bool {
+    let first = segments.partition_point(|other| other.end <= segment.start);
+    segments.get(first).is_some_and(|other| other.start < segment.end)
+}
+
+/// Merges from the back, so that a web which grows along the function costs only its new segments.
+fn merge(many: &mut Vec<Segment>, few: &[Segment]) {
+    let mut unmoved = many.len();
+    many.extend_from_slice(few);
+    for (before, &segment) in few.iter().enumerate().rev() {
+        let first = many[..unmoved].partition_point(|other| other.start < segment.start);
+        many.copy_within(first..unmoved, first + before + 1);
+        many[first + before] = segment;
+        unmoved = first;
+    }
+}
