@@ -15,7 +15,7 @@ mod unit;
 mod usage;
 
 pub use assemble::assemble;
-pub use listing::{Hint, Label, Listing, Mark};
+pub use listing::{Hint, Label, Listing, Mark, branch_hint};
 pub use unit::Unit;
 pub use usage::Usage;
 

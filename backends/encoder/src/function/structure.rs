@@ -7,7 +7,7 @@ use super::Input;
 use super::locals::Locals;
 use super::nesting::{Nesting, Target, copies};
 use super::schedule::{Schedule, Step};
-use crate::{Hint, Label, Listing, Mark, refill};
+use crate::{Hint, Label, Listing, Mark, branch_hint, refill};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 use wasm_encoder::BlockType;
@@ -285,7 +285,7 @@ impl Writer<'_> {
         if first == 1 {
             self.out.invert();
         }
-        let hint: Hint = (cold[0] != cold[1] && !body.blocks[block].cold && !func.cold).then_some(cold[second]);
+        let hint = branch_hint(body, block).filter(|_| !func.cold).map(|likely| likely == (first == 0));
         match (direct[first], direct[second]) {
             (Some(taken), other) => {
                 self.out.br_if(self.label(taken), hint);
