@@ -34,8 +34,10 @@ function grow(table: Table): void {
 
 function add(table: Table, key: u32): u32 {
   const index = bucketOf(key, table.buckets.length);
-  for (let entry = table.buckets[index]; entry; entry = entry.next) {
+  let entry = table.buckets[index];
+  while (entry) {
     if (entry.key == key) return ++entry.count;
+    entry = entry.next;
   }
   table.buckets[index] = new Entry(key, 1, table.buckets[index]);
   table.size++;

@@ -2,8 +2,8 @@ import * as random from "./random";
 
 class Vector {
   constructor(
-    readonly x: f64,
-    readonly y: f64,
+    public x: f64,
+    public y: f64,
   ) {}
 
   plus(other: Vector): Vector {
@@ -12,6 +12,11 @@ class Vector {
 
   times(factor: f64): Vector {
     return new Vector(this.x * factor, this.y * factor);
+  }
+
+  add(other: Vector): void {
+    this.x += other.x;
+    this.y += other.y;
   }
 
   dot(other: Vector): f64 {
@@ -33,10 +38,9 @@ function randomVector(): Vector {
 function advance(particle: Particle, dt: f64): void {
   const gravity = new Vector(0.0, -9.8);
   const drag = particle.velocity.times(-0.01 * particle.velocity.dot(particle.velocity));
-  let velocity = particle.velocity.plus(gravity.plus(drag).times(dt));
-  if (particle.position.y < 0.0) velocity = new Vector(velocity.x, abs(velocity.y));
-  particle.velocity = velocity;
-  particle.position = particle.position.plus(velocity.times(dt));
+  particle.velocity.add(gravity.plus(drag).times(dt));
+  if (particle.position.y < 0.0) particle.velocity.y = abs(particle.velocity.y);
+  particle.position.add(particle.velocity.times(dt));
 }
 
 export function run(count: i32): u64 {

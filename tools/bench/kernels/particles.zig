@@ -13,6 +13,11 @@ const Vector = struct {
         return .{ .x = self.x * factor, .y = self.y * factor };
     }
 
+    fn add(self: *Vector, other: Vector) void {
+        self.x += other.x;
+        self.y += other.y;
+    }
+
     fn dot(self: Vector, other: Vector) f64 {
         return self.x * other.x + self.y * other.y;
     }
@@ -31,10 +36,9 @@ fn randomVector() Vector {
 fn advance(particle: *Particle, dt: f64) void {
     const gravity = Vector{ .x = 0.0, .y = -9.8 };
     const drag = particle.velocity.times(-0.01 * particle.velocity.dot(particle.velocity));
-    var velocity = particle.velocity.plus(gravity.plus(drag).times(dt));
-    if (particle.position.y < 0.0) velocity.y = @abs(velocity.y);
-    particle.velocity = velocity;
-    particle.position = particle.position.plus(velocity.times(dt));
+    particle.velocity.add(gravity.plus(drag).times(dt));
+    if (particle.position.y < 0.0) particle.velocity.y = @abs(particle.velocity.y);
+    particle.position.add(particle.velocity.times(dt));
 }
 
 export fn run(count: u32) u64 {
