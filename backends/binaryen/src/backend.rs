@@ -1,0 +1,201 @@
+//! The `binaryen` backend.
+//!
+//! Binaryen's C API cannot build every instruction that its reader accepts, so the module goes in as the encoder's
+//! bytes. What comes out has the same imports, exports and custom sections as the other backends give.
+
+use crate::features::{uses, validate};
+use crate::{Error, ItemKind, Module, OptLevel, PassOptions, source_map};
+use reed_binaryen_sys::{Note, Output, Role};
+use reed_encoder::Encoder;
+use reed_mir::{self as mir, Artifact, Backend, BackendError, BackendOptions, Feature, Goal, HeapType, Inline, Item};
+use std::collections::VecDeque;
+use wasm_encoder::Section;
+use wasmparser::{Imports, Parser, Payload, TypeRef};
+
+/// The backend that runs Binaryen's optimiser: `-O0` for debugging, `-O2` with checks, `-O3` without, `-Oz` for size.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Binaryen;
+
+impl Backend for Binaryen {
+    fn name(&self) -> &str {
+        "binaryen"
+    }
+
+    fn emit(&self, module: &mir::Module, options: &BackendOptions) -> Result<Artifact, BackendError> {
+        let level = match options.goal {
+            Goal::Debug => OptLevel::None,
+            Goal::Speed if options.checked => OptLevel::O2,
+            Goal::Speed => OptLevel::O3,
+            Goal::Size => OptLevel::Oz,
+        };
+        let mut translation = Translation::new(module, options)?;
+        let closed_world = has_closed_interface(module);
+        translation.module.run_pipeline(&PassOptions { level, closed_world, ..PassOptions::default() });
+        translation.finish(false)
+    }
+}
+
+/// A legalised MIR module on its way through Binaryen, for a backend that chooses its own passes.
+#[derive(Debug)]
+pub struct Translation<'a> {
+    /// The module. Passes keep its imports and the functions marked `keep`, and follow the MIR's inlining attributes.
+    pub module: Module,
+    source: &'a mir::Module,
+    options: BackendOptions,
+    sites: Vec<mir::CodeSite>,
+}
+
+impl<'a> Translation<'a> {
+    /// Loads `source` into Binaryen.
+    pub fn new(source: &'a mir::Module, options: &BackendOptions) -> Result<Self, BackendError> {
+        Translation::load(source, options, Encoder.emit(source, options)?)
+    }
+
+    /// Like [`new`](Self::new), but keeps the names, which a merge goes by, even if the options strip.
+    pub fn with_names(source: &'a mir::Module, options: &BackendOptions) -> Result<Self, BackendError> {
+        let named = BackendOptions { strip: false, ..*options };
+        let mut encoded = Encoder.emit(source, &named)?;
+        encoded.sites.retain(|site| options.wants_site(site.op));
+        Translation::load(source, &named, encoded)
+    }
+
+    fn load(source: &'a mir::Module, options: &BackendOptions, encoded: Artifact) -> Result<Self, BackendError> {
+        let Artifact { bytes, sites } = encoded;
+        // Given the GC feature, Binaryen uses its types even in a module that had none.
+        let typed = uses(&bytes, Feature::FunctionReferences);
+        if typed && !options.features.has(Feature::Gc) {
+            return Err(BackendError::Unsupported("typed function references without the `gc` feature".into()));
+        }
+        let features = if typed { options.features } else { options.features.without(Feature::FunctionReferences) };
+        let module = Module::read_valid(&without_custom_sections(&bytes), &source_map::encode(&sites), features);
+        let mut module = module.map_err(|error| match error {
+            Error::Unreadable(what) => BackendError::Unsupported(format!("{what}, which Binaryen 117 cannot read")),
+            other => BackendError::Failed(other.to_string()),
+        })?;
+        let notes = notes(source, &module, options.strip);
+        module.ir.set_notes(&notes);
+        Ok(Translation { module, source, options: *options, sites })
+    }
+
+    /// Writes the module, with the sites at their new offsets, and with the notes for later passes if it is `to_merge`.
+    pub fn finish(mut self, to_merge: bool) -> Result<Artifact, BackendError> {
+        if !to_merge {
+            self.module.ir.set_notes(&[]);
+        }
+        let output =
+            Output { names: !self.options.strip, polish: self.module.optimized, source_map: !self.sites.is_empty() };
+        let (mut bytes, map) = self.module.ir.write(output);
+        restore_import_order(&mut bytes, self.source);
+        for mir::CustomSection { name, bytes: data } in &self.source.custom_sections {
+            wasm_encoder::CustomSection { name: name.into(), data: data.into() }.append_to(&mut bytes);
+        }
+        validate(&bytes, self.options.features)
+            .map_err(|error| BackendError::Failed(format!("Binaryen wrote an invalid module: {error}")))?;
+        Ok(Artifact { bytes, sites: source_map::decode(&map, &self.sites) })
+    }
+}
+
+/// Whether no reference that could be a GC object, a function or an exception passes between the module and its host.
+fn has_closed_interface(module: &mir::Module) -> bool {
+    let is_plain = |ty: &mir::Type| matches!(ty.heap(), None | Some(HeapType::I31));
+    let is_plain_signature = |ty: mir::TypeId| {
+        let joins = |index: usize| module.types.values().as_slice().get(index).is_some_and(|def| def.joins_group);
+        let alone = !joins(ty.as_u32() as usize) && !joins(ty.as_u32() as usize + 1);
+        let mir::Signature { params, results } = module.signature(ty);
+        alone && module.types[ty].supertype.is_none() && params.iter().chain(results).all(is_plain)
+    };
+    let kept = module.funcs.iter().filter(|(_, func)| func.keep).map(|(id, _)| Item::Func(id));
+    let linked = module.imports.iter().map(|import| import.item).chain(module.exports.iter().map(|export| export.item));
+    linked.chain(kept).all(|item| match item {
+        Item::Func(id) => is_plain_signature(module.funcs[id].ty),
+        Item::Tag(id) => is_plain_signature(module.tags[id].ty),
+        Item::Global(id) => is_plain(&module.globals[id].ty),
+        Item::Table(id) => is_plain(&module.tables[id].ty),
+        Item::Memory(_) => true,
+    })
+}
+
+/// What Binaryen's passes must know of a module just read from the encoding of `source`.
+fn notes(source: &mir::Module, module: &Module, stripped: bool) -> Vec<Note> {
+    let items = module.items();
+    let note = |role, item: &crate::Item| Note { role, kind: item.kind, name: item.name.clone() };
+    let of_kind = |kind| items.iter().filter(move |item| item.kind == kind);
+    let mut notes: Vec<_> =
+        items.iter().filter(|item| item.import.is_some()).map(|item| note(Role::Keep, item)).collect();
+
+    let defined = source.funcs.values().filter(|func| func.body.is_some());
+    for (func, item) in defined.zip(of_kind(ItemKind::Function).filter(|item| item.import.is_none())) {
+        let names_a_panic = !stripped && func.name.starts_with(mir::panic::FUNCTION_PREFIX);
+        let never = func.inline == Inline::Never || names_a_panic;
+        let roles = [(func.keep, Role::Keep), (func.inline == Inline::Always, Role::Inline), (never, Role::NoInline)];
+        notes.extend(roles.into_iter().filter(|(holds, _)| *holds).map(|(_, role)| note(role, item)));
+    }
+
+    // Statics and the stack are in the MIR's first memory; Binaryen has the imported memories first.
+    if let (Some((start, end)), Some(first)) = (source.layout.placed, source.memories.keys().next()) {
+        let imported = source.imports.iter().map(|import| import.item).filter(|item| matches!(item, Item::Memory(_)));
+        let index = imported.take_while(|&item| item != Item::Memory(first)).count();
+        notes.extend(
+            of_kind(ItemKind::Memory).nth(index).map(|item| note(Role::Reserved(start.into()..end.into()), item)),
+        );
+    }
+    notes
+}
+
+/// The module without the custom sections at its end, other than the names. Binaryen would rewrite some of them.
+fn without_custom_sections(wasm: &[u8]) -> Vec<u8> {
+    let mut end = wasm_encoder::Module::HEADER.len();
+    let (mut known_end, mut names) = (end, 0..0);
+    for payload in Parser::new(0).parse_all(wasm).flatten() {
+        let Some((_, contents)) = payload.as_section() else { continue };
+        match payload {
+            Payload::CustomSection(section) if section.name() == "name" => names = end..contents.end,
+            Payload::CustomSection(_) => {}
+            _ => (known_end, names) = (contents.end, 0..0),
+        }
+        end = contents.end;
+    }
+    [&wasm[..known_end], &wasm[names]].concat()
+}
+
+/// Binaryen groups imports by kind. Interleaving them as `source` does changes no index and no offset.
+fn restore_import_order(wasm: &mut [u8], source: &mir::Module) -> Option<()> {
+    let section = Parser::new(0).parse_all(wasm).find_map(|payload| match payload {
+        Ok(Payload::ImportSection(section)) => Some(section),
+        _ => None,
+    })?;
+    let end = section.range().end;
+    let entries: Vec<_> = section.into_iter_with_offsets().collect::<Result<_, _>>().ok()?;
+    let ends = entries.iter().skip(1).map(|&(start, _)| start).chain([end]);
+    let mut by_kind: [VecDeque<&[u8]>; 5] = Default::default();
+    for ((start, entry), end) in entries.iter().zip(ends) {
+        let Imports::Single(_, import) = entry else { return None };
+        let kind = match import.ty {
+            TypeRef::Func(_) | TypeRef::FuncExact(_) => ItemKind::Function,
+            TypeRef::Table(_) => ItemKind::Table,
+            TypeRef::Memory(_) => ItemKind::Memory,
+            TypeRef::Global(_) => ItemKind::Global,
+            TypeRef::Tag(_) => ItemKind::Tag,
+        };
+        by_kind[kind as usize].push_back(&wasm[*start..end]);
+    }
+    let mut ordered: Vec<&[u8]> = Vec::new();
+    for import in &source.imports {
+        ordered.extend(by_kind[kind_of(import.item) as usize].pop_front());
+    }
+    // A pass that the user chose may have added imports.
+    ordered.extend(by_kind.into_iter().flatten());
+    let (start, ordered) = (entries.first()?.0, ordered.concat());
+    wasm[start..end].copy_from_slice(&ordered);
+    Some(())
+}
+
+fn kind_of(item: Item) -> ItemKind {
+    match item {
+        Item::Func(_) => ItemKind::Function,
+        Item::Table(_) => ItemKind::Table,
+        Item::Memory(_) => ItemKind::Memory,
+        Item::Global(_) => ItemKind::Global,
+        Item::Tag(_) => ItemKind::Tag,
+    }
+}
