@@ -47,7 +47,8 @@ reed_diag::codes! {
 
 /// The codes of every frontend, the MIR and the driver, in order.
 pub fn all() -> Vec<&'static Code> {
-    let mut codes = [reed_syntax::codes::ALL, reed_sema::codes::ALL, reed_mir::codes::ALL, ALL].concat();
+    let mut codes =
+        [reed_syntax::codes::ALL, reed_sema::codes::ALL, reed_mir::codes::ALL, reed_pascal::codes::ALL, ALL].concat();
     codes.sort_by_key(|code| code.id);
     codes
 }

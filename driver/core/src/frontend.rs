@@ -25,9 +25,10 @@ pub(crate) fn lower(input: Input, loader: &dyn Loader, options: &Options) -> Res
                 Language::Mir => text::parse(id, &file),
                 Language::Ron => serial::from_ron(id, &file),
                 Language::Wat => lifted(reed_lift::lift_text(id, &file), &mut report),
-                Language::Pascal | Language::Reed => {
-                    Err(vec![Diagnostic::error(codes::UNKNOWN_LANGUAGE, "no frontend")])
+                Language::Pascal => {
+                    reed_pascal::compile(id, &file, options.mode.is_checked()).map_err(|error| vec![*error])
                 }
+                Language::Reed => unreachable!("Reed source is lowered above"),
             }
         }
         Input::Wasm(bytes) => lifted(reed_lift::lift(&bytes), &mut report),
@@ -56,8 +57,9 @@ fn lifted(lifted: Result<reed_lift::Lifted, Diagnostic>, report: &mut Report) ->
     Ok(lifted.module)
 }
 
-fn lower_reed(root: Arc<SourceFile>, loader: &dyn Loader, options: &Options) -> Result<Program, Report> {
-    let sema_options = reed_sema::Options {
+/// What the Reed frontend needs to know of `options`.
+pub(crate) fn sema_options(options: &Options) -> reed_sema::Options {
+    reed_sema::Options {
         unchecked: !options.mode.is_checked(),
         defines: sorted(&options.defines),
         defaults: sorted(&options.defaults),
@@ -66,9 +68,12 @@ fn lower_reed(root: Arc<SourceFile>, loader: &dyn Loader, options: &Options) -> 
         embedding: options.embedding,
         tests: options.tests,
         ..Default::default()
-    };
+    }
+}
+
+fn lower_reed(root: Arc<SourceFile>, loader: &dyn Loader, options: &Options) -> Result<Program, Report> {
     let reed_sema::Compilation { module, sources, diagnostics, surface, .. } =
-        reed_sema::compile(root, loader, &sema_options);
+        reed_sema::compile(root, loader, &sema_options(options));
     let report = Report { diagnostics, sources };
     let Some(mut module) = module else { return Err(report) };
     let spellings = spelling::of_exports(&surface);
