@@ -9,8 +9,6 @@ use wasmtime::{Cache, CacheConfig, Collector, Config, OptLevel, WasmFeatures};
 
 use crate::{Executable, Stop};
 
-/// How often running code looks at its deadline.
-const TICK: Duration = Duration::from_millis(10);
 /// The most engine frames in a trace.
 pub(crate) const MAX_FRAMES: NonZeroUsize = NonZeroUsize::new(100).unwrap();
 
@@ -41,6 +39,9 @@ pub struct Engine {
 }
 
 impl Engine {
+    /// How often running code looks at its deadline: the length of an epoch.
+    pub const TICK: Duration = Duration::from_millis(10);
+
     /// An engine for WebAssembly 3.0 and atomics.
     pub fn new(options: &EngineOptions) -> Result<Engine, Stop> {
         let mut config = Config::new();
@@ -64,7 +65,7 @@ impl Engine {
             let weak = engine.weak();
             let tick = move || {
                 while weak.upgrade().map(|engine| engine.increment_epoch()).is_some() {
-                    thread::sleep(TICK);
+                    thread::sleep(Engine::TICK);
                 }
             };
             thread::Builder::new().name("reed-clock".into()).spawn(tick).map_err(Stop::refused)?;
