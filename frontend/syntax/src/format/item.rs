@@ -15,7 +15,26 @@ impl Writer<'_> {
             self.space();
         }
         self.name(item.name);
-        match item.kind {
+        match item.import {
+            Some(import) => self.group(Style::Plain, |writer| {
+                writer.after_name(item.kind);
+                writer.indented(|writer| {
+                    writer.gap(Gap::Space);
+                    writer.put("from");
+                    writer.quoted(import.module);
+                    writer.quoted(import.name);
+                });
+            }),
+            None => self.after_name(item.kind),
+        }
+        if self.at < item.range.end as usize {
+            self.put(";");
+        }
+    }
+
+    fn after_name(&mut self, kind: ItemKind) {
+        let tree = self.tree;
+        match kind {
             ItemKind::Func(func) => self.function(func),
             ItemKind::Struct { generics, parent, fields } => {
                 self.generics(generics);
@@ -75,14 +94,6 @@ impl Writer<'_> {
                 self.quoted(title);
                 self.body(body.block, Body::Lines);
             }
-        }
-        if let Some(import) = item.import {
-            self.spaced("from");
-            self.quoted(import.module);
-            self.quoted(import.name);
-        }
-        if self.at < item.range.end as usize {
-            self.put(";");
         }
     }
 

@@ -8,6 +8,8 @@ use unicode_width::UnicodeWidthStr;
 /// The columns that a line should stay within.
 const MAX_WIDTH: usize = 100;
 const INDENT: usize = 4;
+/// Deeper lines are not indented further, so that the output stays in proportion to the input.
+const MAX_INDENT: usize = 2 * MAX_WIDTH;
 
 /// The width of a group that cannot be on one line.
 pub(super) const UNBOUNDED: u32 = u32::MAX;
@@ -231,7 +233,7 @@ impl<'a> Printer<'a> {
         self.column = self.next_column();
         if self.started && self.owed_breaks > 0 {
             self.out.push_str(&"\n\n"[..self.owed_breaks]);
-            self.out.extend(std::iter::repeat_n(' ', self.column));
+            self.out.extend(std::iter::repeat_n(' ', self.column.min(MAX_INDENT)));
             self.line_indent = self.column;
         } else if self.started && self.owed_space {
             self.out.push(' ');
@@ -249,7 +251,7 @@ impl<'a> Printer<'a> {
                 self.write(first.trim_ascii_end(), 0);
                 for line in rest.lines() {
                     self.out.push('\n');
-                    self.out.extend(std::iter::repeat_n(' ', self.line_indent + 1));
+                    self.out.extend(std::iter::repeat_n(' ', self.line_indent.min(MAX_INDENT) + 1));
                     self.out.push_str(line.trim_ascii());
                 }
             }

@@ -52,6 +52,8 @@ fn long_constructs_break_as_in_rustfmt() {
     starts_with, ends_with, trim_start, trim_end, split_once, parse_integer, parse_float, Builder,
     compare,
 };
+import func environ_sizes_get(count: *mut u32, size: *mut u32) -> u32
+    from "wasi_snapshot_preview1" "environ_sizes_get";
 static Primes: [30]u32 = [
     2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 71, 73, 79, 83, 89, 97,
     101, 103, 107, 109, 113,
