@@ -7,7 +7,7 @@ use reed_diag::{Diagnostic, SourceFile};
 use reed_mir::verify::Level;
 use reed_mir::{Backend, Context, Crash, Module};
 use reed_passes::checks::{self, Outcome};
-use reed_sema::NoFiles;
+use reed_sema::{Compilation, Index, NoFiles};
 
 use crate::pipeline::{Watch, run_passes};
 use crate::program::Stopwatch;
@@ -99,6 +99,15 @@ impl<'a> Compiler<'a> {
                 Err(errors) => Err(program.report.with(errors)),
             }
         })
+    }
+
+    /// Runs the Reed frontend for what editors ask about names, which it knows in a program with errors too.
+    pub fn index(&self, root: Arc<SourceFile>) -> (Index, Report) {
+        self.workers.expect_input(root.text().len());
+        let options = reed_sema::Options { index: true, ..frontend::sema_options(self.options) };
+        let Compilation { index, diagnostics, sources, .. } =
+            self.workers.run(|| reed_sema::compile(root, self.loader, &options));
+        (index, Report { diagnostics, sources })
     }
 
     /// Runs the passes.

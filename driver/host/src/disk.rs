@@ -84,7 +84,7 @@ pub(crate) fn plainly(error: io::Error) -> io::Error {
 }
 
 /// The path without links and dots, as far as it exists.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     let in_real_folder = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
     fs::canonicalize(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
 }

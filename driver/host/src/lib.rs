@@ -19,6 +19,6 @@ pub mod protocol;
 
 pub use backends::{BackendProgram, backend_programs, find_backend, installed_backends};
 pub use config::{CONFIG_FILE, Config};
-pub use disk::{Disk, read_bytes, read_source};
+pub use disk::{Disk, read_bytes, read_source, real_path};
 pub use output::write_atomically;
 pub use project::Project;
