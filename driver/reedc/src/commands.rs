@@ -4,7 +4,9 @@ mod backends;
 mod build;
 mod check;
 mod checks;
+mod compare;
 mod completions;
+mod conform;
 mod explain;
 mod fmt;
 mod lsp;
@@ -30,6 +32,10 @@ pub enum Command {
     Checks(Compiling<checks::Args>),
     /// Run MIR passes, and print the result
     Opt(Compiling<opt::Args>),
+    /// Check fixtures or `.wast` scripts on every backend in every mode
+    Conform(Compiling<conform::Args>),
+    /// Compare the backends on a program: compile time, size, run time and results
+    Compare(Compiling<compare::Args>),
     /// List the backends, and the modes that use each
     Backends,
     /// Describe an error or warning code, or list them all
@@ -52,6 +58,8 @@ impl Command {
             Command::Test(command) => command.run(session, test::run),
             Command::Checks(command) => command.run(session, checks::run),
             Command::Opt(command) => command.run(session, opt::run),
+            Command::Conform(command) => command.run(session, conform::run),
+            Command::Compare(command) => command.run(session, compare::run),
             Command::Backends => backends::run(),
             Command::Explain(args) => explain::run(&args),
             Command::Completions(args) => completions::run(&args),

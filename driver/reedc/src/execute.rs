@@ -122,7 +122,8 @@ fn cache_folder() -> Option<PathBuf> {
     Some(chosen.or_else(usual)?.join("machine-code"))
 }
 
-fn parse_duration(text: &str) -> std::result::Result<Duration, String> {
+/// Reads a time such as `10`, `1.5s`, `500ms` or `2m`.
+pub fn parse_duration(text: &str) -> std::result::Result<Duration, String> {
     let units = [("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
     let seconds =
         units.iter().find_map(|(unit, seconds)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * seconds));

@@ -2,6 +2,7 @@
 
 mod commands;
 mod execute;
+mod matrix;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
