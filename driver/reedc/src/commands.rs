@@ -11,6 +11,7 @@ mod explain;
 mod fmt;
 mod lsp;
 mod opt;
+mod reduce;
 mod run;
 mod test;
 
@@ -36,6 +37,8 @@ pub enum Command {
     Conform(Compiling<conform::Args>),
     /// Compare the backends on a program: compile time, size, run time and results
     Compare(Compiling<compare::Args>),
+    /// Shrink an input for as long as a command keeps failing on it
+    Reduce(Compiling<reduce::Args>),
     /// List the backends, and the modes that use each
     Backends,
     /// Describe an error or warning code, or list them all
@@ -60,6 +63,7 @@ impl Command {
             Command::Opt(command) => command.run(session, opt::run),
             Command::Conform(command) => command.run(session, conform::run),
             Command::Compare(command) => command.run(session, compare::run),
+            Command::Reduce(command) => command.run(session, reduce::run),
             Command::Backends => backends::run(),
             Command::Explain(args) => explain::run(&args),
             Command::Completions(args) => completions::run(&args),

@@ -3,6 +3,7 @@
 mod commands;
 mod execute;
 mod matrix;
+mod reduce;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -3,9 +3,12 @@
 mod backends;
 mod build;
 mod config;
+mod conform;
 mod fmt;
 mod inspect;
+mod lsp;
 mod manual;
+mod reduce;
 mod run;
 mod support;
 mod test;

@@ -1,0 +1,4 @@
+//! MIR text.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| reed_fuzz::parsers::survives("mir", bytes).unwrap());

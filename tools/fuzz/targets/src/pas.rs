@@ -1,0 +1,4 @@
+//! Pascal source.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| reed_fuzz::parsers::survives("pas", bytes).unwrap());

@@ -1,0 +1,4 @@
+//! Reed source.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| reed_fuzz::parsers::survives("reed", bytes).unwrap());
