@@ -26,6 +26,14 @@ pub enum Frames {
 }
 
 impl Fixture {
+    /// The same as [`judge_report`](Self::judge_report), for a compilation that gave no module.
+    pub(crate) fn judge_refusal(&self, report: &Report, mode: Mode) -> Result<(), String> {
+        if report.errors().next().is_none() {
+            return Err("the compiler gave neither a module nor an error".to_owned());
+        }
+        self.judge_report(report, mode)
+    }
+
     /// Compares the errors and warnings of a compilation with those that are expected.
     pub(crate) fn judge_report(&self, report: &Report, mode: Mode) -> Result<(), String> {
         let header = &self.header;

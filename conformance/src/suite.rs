@@ -89,7 +89,7 @@ impl Suite {
         })?;
         match outcome {
             Ok((project, program)) => Ok(Some(Arc::new(Prepared { fixture, project, program }))),
-            Err(report) => fixture.judge_report(&report, mode).map(|()| None),
+            Err(report) => fixture.judge_refusal(&report, mode).map(|()| None),
         }
     }
 
@@ -104,7 +104,7 @@ impl Suite {
         let emit = move || job.project.compiler()?.with_backend(emitter).emit(job.program.clone());
         let compiled = match self.guarded("the backend", emit)? {
             Ok(compiled) => compiled,
-            Err(report) => return fixture.judge_report(&report, options.mode),
+            Err(report) => return fixture.judge_refusal(&report, options.mode),
         };
         fixture.judge_report(&compiled.program.report, options.mode)?;
 
