@@ -3,16 +3,25 @@
 mod control;
 
 use crate::custom::Extras;
+use crate::refusal::Refusal;
 use crate::types::TypeMap;
 use crate::{Parsed, operators};
 use control::Frame;
 use reed_mir::*;
 use wasmparser::{FunctionBody, Operator, OperatorsReader};
 
+/// The most values that the edges of one function may pass for its locals, which bounds the memory that it takes.
+pub const MAX_EDGE_ARGUMENTS: usize = 10_000_000;
 /// About how many bytes of code make one value.
 const BYTES_PER_VALUE: usize = 4;
 
-pub fn lift(module: &Module, types: &TypeMap, extras: &Extras, func: FuncId, code: &FunctionBody) -> Parsed<Body> {
+pub fn lift(
+    module: &Module,
+    types: &TypeMap,
+    extras: &Extras,
+    func: FuncId,
+    code: &FunctionBody,
+) -> Result<Body, Refusal> {
     let signature = module.func_signature(func);
     let mut b = Builder::new(&signature.params);
     b.body.reserve(code.range().len() / BYTES_PER_VALUE);
@@ -48,7 +57,7 @@ pub fn lift(module: &Module, types: &TypeMap, extras: &Extras, func: FuncId, cod
         lifter.operator(&operators.read()?)?;
     }
     lifter.b.ret(&lifter.stack);
-    Ok(lifter.b.finish())
+    lifter.b.finish_within(MAX_EDGE_ARGUMENTS).ok_or(Refusal::TooComplex { offset: code.range().start })
 }
 
 /// Reads up to the `else` or `end` of the current frame, and gives that.

@@ -24,6 +24,7 @@ mod types;
 use rayon::prelude::*;
 use reed_diag::{Diagnostic, FileId, SourceFile};
 use reed_mir::{EntityRef, FuncId, Module, Traps, in_function};
+use refusal::Refusal;
 use wasmparser::{BinaryReaderError, FuncValidatorAllocations, Parser, ValidPayload, Validator, WasmFeatures};
 
 /// What the lifter reads. In `wasmparser`, this set includes atomics.
@@ -42,14 +43,14 @@ pub struct Lifted {
 
 /// Lifts a binary module, its functions in parallel.
 pub fn lift(bytes: &[u8]) -> Result<Lifted, Diagnostic> {
-    read(bytes).map_err(|error| refusal::explain(bytes, &error).with_note(format!("at offset {:#x}", error.offset())))
+    read(bytes).map_err(|error| error.explain(bytes).with_note(format!("at offset {:#x}", error.offset())))
 }
 
 /// Lifts a module in the text format.
 pub fn lift_text(id: FileId, file: &SourceFile) -> Result<Lifted, Diagnostic> {
     let bytes = text::assemble(id, file)?;
     read(&bytes).map_err(|error| {
-        let diagnostic = refusal::explain(&bytes, &error);
+        let diagnostic = error.explain(&bytes);
         match refusal::locate(&bytes, error.offset()).and_then(|place| text::span(id, file, &place)) {
             Some(span) => diagnostic.at(span),
             None => diagnostic,
@@ -57,7 +58,7 @@ pub fn lift_text(id: FileId, file: &SourceFile) -> Result<Lifted, Diagnostic> {
     })
 }
 
-fn read(bytes: &[u8]) -> Parsed<Lifted> {
+fn read(bytes: &[u8]) -> Result<Lifted, Refusal> {
     let mut validator = Validator::new_with_features(FEATURES);
     let mut parser = Parser::new(0);
     parser.set_features(FEATURES);

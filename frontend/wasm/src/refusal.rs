@@ -5,6 +5,7 @@ use reed_mir::codes;
 use wasmparser::{BinaryReaderError, Parser, Payload, TypeRef, Validator, WasmFeatures};
 
 use crate::FEATURES;
+use crate::code::MAX_EDGE_ARGUMENTS;
 
 /// The proposals that can be recognised but not lifted.
 const PROPOSALS: [(&str, WasmFeatures); 8] = [
@@ -18,27 +19,57 @@ const PROPOSALS: [(&str, WasmFeatures); 8] = [
     ("compact imports", WasmFeatures::COMPACT_IMPORTS),
 ];
 
-pub fn explain(bytes: &[u8], error: &BinaryReaderError) -> Diagnostic {
+/// Why lifting stopped.
+pub enum Refusal {
+    Invalid(BinaryReaderError),
+    TooComplex { offset: usize },
+}
+
+impl From<BinaryReaderError> for Refusal {
+    fn from(error: BinaryReaderError) -> Refusal {
+        Refusal::Invalid(error)
+    }
+}
+
+impl Refusal {
+    pub fn offset(&self) -> usize {
+        match self {
+            Refusal::Invalid(error) => error.offset(),
+            Refusal::TooComplex { offset } => *offset,
+        }
+    }
+
+    pub fn explain(&self, bytes: &[u8]) -> Diagnostic {
+        let place = locate(bytes, self.offset()).map_or(String::new(), |place| format!(" in function {}", place.func));
+        match self {
+            Refusal::Invalid(error) => unsupported(bytes).unwrap_or_else(|| {
+                let has_magic = bytes.starts_with(b"\0asm");
+                let fault = if has_magic { error.message() } else { "the file does not start with `\\0asm`" };
+                Diagnostic::error(codes::INVALID_WASM, format!("invalid WebAssembly{place}: {fault}"))
+            }),
+            Refusal::TooComplex { .. } => {
+                let message = format!("the branches{place} pass more than {MAX_EDGE_ARGUMENTS} values for its locals");
+                Diagnostic::error(codes::FUNCTION_TOO_COMPLEX, message)
+            }
+        }
+    }
+}
+
+/// The error for a module that would be valid with other proposals.
+fn unsupported(bytes: &[u8]) -> Option<Diagnostic> {
     if Parser::is_component(bytes) {
         let message = "this is a component, and the component model is not supported";
-        return Diagnostic::error(codes::UNSUPPORTED_WASM, message).with_help("pass the core module that it wraps");
-    }
-    if !bytes.starts_with(b"\0asm") {
-        return Diagnostic::error(
-            codes::INVALID_WASM,
-            "this is not a WebAssembly binary: it does not start with `\\0asm`",
+        return Some(
+            Diagnostic::error(codes::UNSUPPORTED_WASM, message).with_help("pass the core module that it wraps"),
         );
     }
     let is_valid = |features| Validator::new_with_features(features).validate_all(bytes).is_ok();
     let all = PROPOSALS.iter().fold(FEATURES, |all, &(_, proposal)| all | proposal);
     let candidates = if is_valid(all) { &PROPOSALS[..] } else { &[] };
     let needed: Vec<&str> = candidates.iter().filter(|&&(_, it)| !is_valid(all - it)).map(|&(name, _)| name).collect();
-    if needed.is_empty() {
-        let place = locate(bytes, error.offset()).map_or(String::new(), |place| format!(" in function {}", place.func));
-        return Diagnostic::error(codes::INVALID_WASM, format!("invalid WebAssembly{place}: {}", error.message()));
-    }
     let message = format!("the module needs a proposal that is not supported: {}", needed.join(", "));
-    Diagnostic::error(codes::UNSUPPORTED_WASM, message).with_note("Reed reads WebAssembly 3.0 and atomics")
+    let error = Diagnostic::error(codes::UNSUPPORTED_WASM, message).with_note("Reed reads WebAssembly 3.0 and atomics");
+    (!needed.is_empty()).then_some(error)
 }
 
 /// A place in the code section.

@@ -2,10 +2,12 @@
 
 mod cfg;
 mod dominators;
+mod frontiers;
 mod groups;
 mod loops;
 
 pub use cfg::{Cfg, Predecessor};
 pub use dominators::Dominators;
+pub use frontiers::Frontiers;
 pub use groups::Groups;
 pub use loops::{Loop, LoopId, Loops};

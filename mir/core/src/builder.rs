@@ -224,7 +224,13 @@ impl Builder {
     }
 
     /// Finishes the body. A reachable block that was left without a terminator traps.
-    pub fn finish(mut self) -> Body {
+    pub fn finish(self) -> Body {
+        self.finish_within(usize::MAX).expect("there is no limit to pass")
+    }
+
+    /// Like [`finish`](Self::finish), unless the variables need more than `max_arguments` edge arguments. Their number
+    /// can reach that of variables times edges, so a frontend for input of any shape sets a limit.
+    pub fn finish_within(mut self, max_arguments: usize) -> Option<Body> {
         self.leave();
         for index in 0..self.body.blocks.len() {
             let block = Block::new(index);
@@ -237,8 +243,7 @@ impl Builder {
         }
         let cfg = Cfg::new(&self.body);
         cfg.clear_unreachable(&mut self.body);
-        self.variables.resolve(&mut self.body, &cfg);
-        self.body
+        self.variables.resolve_within(&mut self.body, &cfg, max_arguments).then_some(self.body)
     }
 }
 

@@ -16,6 +16,9 @@ reed_diag::codes! {
     UNSUPPORTED_WASM = "E0804", "unsupported WebAssembly proposal",
         "Reed reads core modules of WebAssembly 3.0, and atomics. Build the input again without the proposal that \
          the message names.";
+    FUNCTION_TOO_COMPLEX = "E0805", "a WebAssembly function is too complex to lift",
+        "In SSA form, a branch passes a value for each local that may differ where it leads. A function may need \
+         10,000,000 of these, which takes thousands of locals that are live across thousands of merges. Split it.";
     SECTION_DROPPED = "W0800", "a custom section was dropped",
         "Debug information, relocations and site tables refer to code by its offset. Compiling moves the code, so \
          such a section would be wrong in the output. Every other custom section is kept.";

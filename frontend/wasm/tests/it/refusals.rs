@@ -42,11 +42,21 @@ fn errors_in_a_binary_give_the_offset() {
     let error = lift(b"\0asm\x01\0\0\0\x01\x04\x01\x60\0\0\x03\x02\x01\0\x0a\x05\x01\x03\0\x1a\x0b").unwrap_err();
     assert!(error.message.contains("function 0"), "{error}");
     assert_eq!(error.notes, ["at offset 0x17"]);
-    assert!(lift(b"#!/bin/sh").unwrap_err().message.contains("not a WebAssembly binary"));
+    assert!(lift(b"#!/bin/sh").unwrap_err().message.contains("does not start with"));
 }
 
 #[test]
 fn the_first_fault_is_the_one_reported() {
     let bytes = wat::parse_str(format!("{}{}", "(func)".repeat(300), "(func drop)".repeat(300))).unwrap();
     assert!(lift(&bytes).unwrap_err().message.contains("in function 300:"));
+}
+
+#[test]
+#[ignore = "needs half a minute and a gigabyte"]
+fn quadratic_ssa_is_refused() {
+    let count = 20_000;
+    let each = |code: &str| (1..=count).map(|local| code.replace('N', &local.to_string())).collect::<String>();
+    let parts = ["(local i32)", "local.get 0 if i32.const 1 local.set N ", "end ", "local.get N drop "].map(each);
+    let error = try_lift(&format!("(func (param i32) {})", parts.concat())).unwrap_err();
+    assert!(error.message.contains("in function 0 pass more than"), "{error}");
 }

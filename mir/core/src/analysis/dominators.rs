@@ -1,6 +1,6 @@
 //! The dominator tree, by the Semi-NCA algorithm (Georgiadis, 2005), without recursion.
 
-use crate::{Block, Cfg, Groups};
+use crate::{Block, Cfg};
 use cranelift_entity::EntityRef;
 use std::ops::Range;
 
@@ -81,23 +81,6 @@ impl Dominators {
             let mut back = cfg.predecessors(block).iter().filter(|from| cfg.rank(from.block) >= cfg.rank(block));
             back.all(|from| self.dominates(block, from.block))
         })
-    }
-
-    /// For each block, the merges where its dominance ends.
-    pub fn frontiers(&self, cfg: &Cfg) -> Groups<Block> {
-        let mut last_merge = vec![Block::ENTRY; cfg.block_count()];
-        let mut entries = Vec::new();
-        for &merge in cfg.order().iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
-            let stop = self.nodes[merge.index()].parent;
-            for predecessor in cfg.predecessors(merge) {
-                let mut runner = predecessor.block;
-                while runner != stop && std::mem::replace(&mut last_merge[runner.index()], merge) != merge {
-                    entries.push((runner.index(), merge));
-                    runner = self.nodes[runner.index()].parent;
-                }
-            }
-        }
-        Groups::new(cfg.block_count(), entries.iter().copied())
     }
 }
 

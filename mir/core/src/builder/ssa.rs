@@ -84,28 +84,37 @@ impl Variables {
     }
 
     /// Adds the block parameters and edge arguments that the reads need.
-    pub fn resolve(mut self, body: &mut Body, cfg: &Cfg) {
+    pub fn resolve(self, body: &mut Body, cfg: &Cfg) {
+        self.resolve_within(body, cfg, usize::MAX);
+    }
+
+    /// Gives up, and says so with `false`, once there are more than `max_arguments` edge arguments.
+    pub(super) fn resolve_within(mut self, body: &mut Body, cfg: &Cfg, max_arguments: usize) -> bool {
         self.reads.retain(|(read, _)| cfg.is_reachable(read.block));
         if self.reads.is_empty() {
-            return;
+            return true;
         }
         let dominators = Dominators::new(cfg);
         let count = self.variables.len();
         let writes = self.writes.iter().zip(0..).filter(|(write, _)| cfg.is_reachable(write.block));
         let writes = Groups::new(count, writes.map(|(write, order)| (write.variable.index(), order)));
         let reads = Groups::new(count, self.reads.iter().zip(0..).map(|((read, _), at)| (read.variable.index(), at)));
-        let mut resolver = Resolver::new(cfg, &dominators, body.blocks.len());
+        let mut resolver = Resolver::new(cfg, &dominators);
         for (index, data) in self.variables.iter().enumerate().filter(|&(index, _)| !reads.get(index).is_empty()) {
             let write = |order: u32| (order, self.writes[order as usize]);
-            resolver.place(writes.get(index).iter().copied().map(write));
-            for &read in reads.get(index) {
-                let (read, order) = self.reads[read as usize];
+            let own_reads = reads.get(index).iter().map(|&read| self.reads[read as usize]);
+            resolver.place(writes.get(index).iter().copied().map(write), own_reads.clone());
+            for (read, order) in own_reads {
                 let value = resolver.read(body, data, read.block, order);
                 body.replace(read.value, Op::Alias, Imm::None, &[value]);
             }
             resolver.fill_arguments(body, data);
+            if resolver.arguments > max_arguments {
+                return false;
+            }
         }
         body.resolve_aliases();
+        true
     }
 }
 
@@ -124,52 +133,49 @@ struct Definition {
 struct Resolver<'a> {
     cfg: &'a Cfg,
     dominators: &'a Dominators,
-    frontiers: Groups<Block>,
-    /// For each block, the last round in which it was found in a frontier.
-    merged_in: Vec<u32>,
-    round: u32,
+    frontiers: Frontiers<'a>,
     /// Assignments as (preorder number of the block, order, value); a merge is order 0 with no value.
     assigned: Vec<(u32, u32, Block, Option<Value>)>,
     definitions: Vec<Definition>,
     /// From this preorder number on, the nearest dominating definition is this one.
     spans: Vec<(u32, Option<usize>)>,
     unfilled: Vec<Block>,
+    /// The edge arguments so far, of all variables.
+    arguments: usize,
 }
 
 impl<'a> Resolver<'a> {
-    fn new(cfg: &'a Cfg, dominators: &'a Dominators, blocks: usize) -> Self {
+    fn new(cfg: &'a Cfg, dominators: &'a Dominators) -> Self {
         Resolver {
             cfg,
             dominators,
-            frontiers: dominators.frontiers(cfg),
-            merged_in: vec![0; blocks],
-            round: 0,
+            frontiers: Frontiers::new(cfg, dominators),
             assigned: Vec::new(),
             definitions: Vec::new(),
             spans: Vec::new(),
             unfilled: Vec::new(),
+            arguments: 0,
         }
     }
 
     /// Starts on a variable: finds its definitions, and which of them reaches which blocks.
-    fn place(&mut self, writes: impl Iterator<Item = (u32, Mention)>) {
+    fn place(
+        &mut self,
+        writes: impl Iterator<Item = (u32, Mention)> + Clone,
+        mut reads: impl Iterator<Item = (Mention, u32)>,
+    ) {
         let dominators = self.dominators;
-        self.round += 1;
+        let number = |block: Block| dominators.span(block).start;
+        // If one assignment comes before every read, what happens outside the blocks that it dominates cannot matter.
+        let first = writes.clone().min_by_key(|&(order, write)| (number(write.block), order));
+        let first = first.filter(|&(order, Mention { block, .. })| {
+            reads.all(|(read, after)| dominators.dominates(block, read.block) && (read.block != block || order < after))
+        });
+        let root = first.map_or(Block::ENTRY, |(_, write)| write.block);
+        let merges = self.frontiers.iterated(writes.clone().map(|(_, write)| write.block), root);
         self.assigned.clear();
-        self.assigned
-            .extend(writes.map(|(order, w)| (dominators.span(w.block).start, order + 1, w.block, Some(w.value))));
-        let mut next = 0;
-        while let Some(&(_, _, block, _)) = self.assigned.get(next) {
-            next += 1;
-            if next > 1 && self.assigned[next - 2].2 == block {
-                continue;
-            }
-            for &merge in self.frontiers.get(block.index()) {
-                if std::mem::replace(&mut self.merged_in[merge.index()], self.round) != self.round {
-                    self.assigned.push((dominators.span(merge).start, 0, merge, None));
-                }
-            }
-        }
+        self.assigned.extend(merges.iter().map(|&merge| (number(merge), 0, merge, None)));
+        self.assigned.extend(writes.map(|(order, w)| (number(w.block), order + 1, w.block, Some(w.value))));
         self.assigned.sort_unstable_by_key(|&(preorder, order, ..)| (preorder, order));
 
         self.definitions.clear();
@@ -216,6 +222,7 @@ impl<'a> Resolver<'a> {
     /// Gives each edge into a block that got a parameter its argument, which may ask for more parameters.
     fn fill_arguments(&mut self, body: &mut Body, variable: &VariableData) {
         while let Some(block) = self.unfilled.pop() {
+            self.arguments += self.cfg.predecessors(block).len();
             for &Predecessor { block: from, edge } in self.cfg.predecessors(block) {
                 let value = self.read(body, variable, from, u32::MAX);
                 body.blocks[from].edges[edge as usize].args.push(value);

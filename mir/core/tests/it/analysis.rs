@@ -76,9 +76,8 @@ fn order_and_predecessors() {
 }
 
 #[test]
-fn dominators_and_frontiers() {
+fn dominators() {
     for graph in graphs() {
-        let frontiers = graph.dominators.frontiers(&graph.cfg);
         for &a in &graph.reachable {
             for &b in &graph.reachable {
                 assert_eq!(graph.dominators.dominates(Block::new(a), Block::new(b)), graph.dominates(a, b));
@@ -89,9 +88,31 @@ fn dominators_and_frontiers() {
             assert_eq!(parent.map_or(Set::new(), |parent| above(parent.index())), &above(a) - &Set::from([a]));
             let children = graph.cfg.order().iter().filter(|&&it| graph.dominators.parent(it) == Some(Block::new(a)));
             assert!(graph.dominators.children(Block::new(a)).eq(children.copied()));
-            let leaving =
-                graph.edges().filter(|&(from, to)| graph.dominates(a, from) && (a == to || !graph.dominates(a, to)));
-            assert_eq!(set(frontiers.get(a).iter().copied()), leaving.map(|(_, to)| to).collect());
+        }
+    }
+}
+
+#[test]
+fn iterated_frontiers() {
+    let rng = &mut fastrand::Rng::with_seed(0);
+    for graph in graphs() {
+        let mut frontiers = Frontiers::new(&graph.cfg, &graph.dominators);
+        let frontier = |block: usize| {
+            let leaves = |&(from, to): &(usize, usize)| {
+                graph.dominates(block, from) && (block == to || !graph.dominates(block, to))
+            };
+            graph.edges().filter(leaves).map(|(_, to)| to).collect::<Set>()
+        };
+        for _ in 0..6 {
+            let blocks: Set = graph.reachable.iter().copied().filter(|_| rng.u8(..4) == 0).collect();
+            let root = if rng.bool() { 0 } else { *rng.choice(&graph.reachable).unwrap() };
+            let mut expected = Set::new();
+            for _ in &graph.reachable {
+                let merges = (&blocks | &expected).into_iter().flat_map(frontier);
+                expected = merges.filter(|&merge| merge != root && graph.dominates(root, merge)).collect();
+            }
+            let found = frontiers.iterated(blocks.iter().map(|&block| Block::new(block)), Block::new(root));
+            assert_eq!((found.len(), set(found.iter().copied())), (expected.len(), expected));
         }
     }
 }

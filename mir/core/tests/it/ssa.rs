@@ -115,3 +115,19 @@ fn a_long_chain_of_blocks_does_not_recurse() {
     b.ret(&[last]);
     assert_eq!(b.finish().blocks.values().map(|block| block.params.len()).sum::<usize>(), 30_001);
 }
+
+#[test]
+fn a_limit_counts_edge_arguments() {
+    let finishes = |limit| {
+        let mut b = Builder::new(&[Type::I32]);
+        let (variable, changed, merge) = (b.variable(Type::I32, None), b.block(), b.block());
+        b.branch(b.param(0), changed, merge);
+        b.switch_to(changed);
+        b.set(variable, b.param(0));
+        b.jump(merge, &[]);
+        b.switch_to(merge);
+        b.get(variable);
+        b.finish_within(limit).is_some()
+    };
+    assert!(finishes(2) && !finishes(1));
+}
