@@ -140,6 +140,12 @@ impl Listing {
         self.open_loops == 0 && !self.locals[local as usize].written
     }
 
+    /// Notes that a local is written.
+    #[inline]
+    pub(crate) fn touch(&mut self, local: u32) {
+        self.locals[local as usize].written = true;
+    }
+
     /// Whether control may run past the last instruction, as far as a validator can tell.
     #[inline]
     pub fn is_reachable(&self) -> bool {
@@ -238,7 +244,7 @@ impl Listing {
     /// Sets a local.
     #[inline]
     pub fn set(&mut self, local: u32) {
-        self.locals[local as usize].written = true;
+        self.touch(local);
         match self.last() {
             Some(Inst::Get(source, _)) if source == local => drop(self.insts.pop()),
             Some(Inst::Tee(source, _)) if source == local => self.replace_last(Inst::Set(local)),
@@ -249,7 +255,7 @@ impl Listing {
     /// Sets a local and keeps the value, as with [`get`](Self::get).
     #[inline]
     pub(crate) fn tee(&mut self, local: u32, null_is_fine: bool) {
-        self.locals[local as usize].written = true;
+        self.touch(local);
         self.insts.push(Inst::Tee(local, null_is_fine));
     }
 

@@ -16,12 +16,14 @@ struct Entry {
 pub struct Usage {
     entries: Vec<Entry>,
     work: Vec<Value>,
+    constants: Vec<Value>,
 }
 
 impl Usage {
     /// Analyses the reachable part of `body`, reusing the buffers.
     pub fn compute(&mut self, body: &Body, cfg: &Cfg) {
         refill(&mut self.entries, body.value_count(), Entry { uses: 0, block: Block::ENTRY, index: u32::MAX });
+        self.constants.clear();
         for &block in cfg.order() {
             let BlockData { params, insts, .. } = &body.blocks[block];
             for (index, &param) in (0..).zip(params) {
@@ -52,7 +54,12 @@ impl Usage {
     fn count(&mut self, body: &Body, value: Value) {
         let entry = &mut self.entries[value.index()];
         entry.uses += 1;
-        if entry.uses == 1 && entry.index != u32::MAX && !must_run(body.op(value)) {
+        if entry.uses > 1 {
+            return;
+        }
+        if entry.index == u32::MAX {
+            self.constants.push(value);
+        } else if !must_run(body.op(value)) {
             self.work.push(value);
         }
     }
@@ -61,6 +68,11 @@ impl Usage {
     #[inline]
     pub fn uses(&self, value: Value) -> u32 {
         self.entries[value.index()].uses
+    }
+
+    /// The constants that are used.
+    pub(crate) fn constants(&self) -> &[Value] {
+        &self.constants
     }
 
     /// Whether an instruction has to be emitted.

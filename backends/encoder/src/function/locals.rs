@@ -2,12 +2,14 @@
 //!
 //! The two ends of a copy join one *web* unless they are alive at the same point, hottest edges first. The webs then
 //! share locals by a linear scan over their hulls.
+//!
+//! A constant that edges pass is *preset*, once and before their branches, where its parameter's web is free.
 
 use super::Input;
-use super::ranges::{Ranges, Segment, Transfer};
+use super::ranges::{Literal, Ranges, Segment, Transfer};
 use crate::{Listing, refill};
 use reed_mir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
 const NONE: u32 = u32::MAX;
@@ -24,6 +26,12 @@ struct Web {
     next_to_end: u32,
 }
 
+impl Web {
+    fn new(number: u32, hull: Segment) -> Web {
+        Web { parent: number, segments: NONE, end: hull.end, local: NONE, next_to_end: NONE }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Locals {
     by_value: Vec<u32>,
@@ -32,23 +40,23 @@ pub(super) struct Locals {
     /// Lists of disjoint segments in order; only the first `lists` are in use.
     segments: Vec<Vec<Segment>>,
     lists: usize,
+    /// The variables by their starts.
+    order: Vec<u32>,
     /// For each point, the first web that ends there.
     ending: Vec<u32>,
     free: FxHashMap<Type, Vec<u32>>,
     names: Vec<Option<Option<TextId>>>,
+    /// The block at whose end each preset happens, and one of its literals; in the order of the graph.
+    presets: Vec<(u32, Literal)>,
+    preset_literals: FxHashSet<Literal>,
 }
 
 impl Locals {
     pub(super) fn compute(&mut self, input: Input, ranges: &mut Ranges, listing: &mut Listing) {
         self.webs.clear();
-        self.webs.extend((0..).zip(&ranges.variables).map(|(parent, variable)| Web {
-            parent,
-            segments: NONE,
-            end: variable.hull.end,
-            local: NONE,
-            next_to_end: NONE,
-        }));
+        self.webs.extend((0..).zip(&ranges.variables).map(|(number, variable)| Web::new(number, variable.hull)));
         self.coalesce(input, ranges);
+        self.preset_constants(input, ranges);
         self.scan(input, ranges, listing);
         if input.unit.names_locals() {
             self.name(input.body, listing);
@@ -61,26 +69,86 @@ impl Locals {
         Some(self.by_value[value.index()]).filter(|&local| local != NONE)
     }
 
+    /// The constants to store just before a block branches, each with its local.
+    pub(super) fn presets(&self, input: Input, block: Block) -> impl Iterator<Item = (Value, u32)> {
+        let number = input.graph.number(block);
+        let own = self.presets[self.presets.partition_point(|&(home, _)| home < number)..].iter();
+        own.take_while(move |&&(home, _)| home == number)
+            .map(|(_, literal)| (literal.value, self.by_value[literal.to.index()]))
+    }
+
+    /// Whether the parameter's local holds the constant before the edge is taken.
+    #[inline]
+    pub(super) fn is_preset(&self, literal: Literal) -> bool {
+        self.preset_literals.contains(&literal)
+    }
+
     fn coalesce(&mut self, input: Input, ranges: &mut Ranges) {
         self.lists = 0;
         ranges.transfers.sort_by_key(|transfer| Reverse(transfer.priority));
         for index in 0..ranges.transfers.len() {
             let Transfer { from, to, .. } = ranges.transfers[index];
             let same_type = input.body.ty(ranges.variables[from as usize].value) == input.body.ty(to);
-            let Some(to) = ranges.number(to).filter(|_| same_type) else { continue };
-            let (a, b) = (self.root(from), self.root(to));
-            if a == b {
-                continue;
+            if let Some(to) = ranges.number(to).filter(|_| same_type) {
+                self.join(input, ranges, from, to);
             }
-            let mut pair = [a, b].map(|web| (web as usize, self.list(input, ranges, web)));
-            pair.sort_by_key(|&(_, list)| self.segments[list].len());
-            let [(small, small_list), (large, large_list)] = pair;
-            let [few, many] = self.segments.get_disjoint_mut([small_list, large_list]).expect("two webs, two lists");
-            if !few.iter().any(|&segment| overlaps(many, segment)) {
-                merge(many, few);
-                self.webs[small].parent = large as u32;
-                self.webs[large].end = self.webs[large].end.max(self.webs[small].end);
+        }
+    }
+
+    /// Puts two variables in one web, unless their webs overlap.
+    fn join(&mut self, input: Input, ranges: &mut Ranges, a: u32, b: u32) -> bool {
+        let (a, b) = (self.root(a), self.root(b));
+        if a == b {
+            return true;
+        }
+        let mut pair = [a, b].map(|web| (web as usize, self.list(input, ranges, web)));
+        pair.sort_by_key(|&(_, list)| self.segments[list].len());
+        let [(small, small_list), (large, large_list)] = pair;
+        let [few, many] = self.segments.get_disjoint_mut([small_list, large_list]).expect("two webs, two lists");
+        if few.iter().any(|&segment| overlaps(many, segment)) {
+            return false;
+        }
+        merge(many, few);
+        self.webs[small].parent = large as u32;
+        self.webs[large].end = self.webs[large].end.max(self.webs[small].end);
+        true
+    }
+
+    fn preset_constants(&mut self, input: Input, ranges: &mut Ranges) {
+        self.presets.clear();
+        if !self.preset_literals.is_empty() {
+            self.preset_literals = FxHashSet::default();
+        }
+        // Ids may not decide the order, so a group is known by its first edge.
+        let mut groups: FxHashMap<(Value, Value), usize> = FxHashMap::default();
+        let mut literals = std::mem::take(&mut ranges.literals);
+        for (place, literal) in literals.iter().enumerate() {
+            groups.entry((literal.to, literal.value)).or_insert(place);
+        }
+        literals.sort_by_cached_key(|literal| groups[&(literal.to, literal.value)]);
+        let mut groups: Vec<&[Literal]> = literals.chunk_by(|a, b| (a.to, a.value) == (b.to, b.value)).collect();
+        groups.sort_by_key(|group| Reverse(group.len()));
+        groups.into_iter().for_each(|group| self.preset(input, ranges, group));
+        self.presets.sort_by_key(|&(home, _)| home);
+        ranges.literals = literals;
+    }
+
+    /// Tries one preset for all these edges, and failing that for each half of them.
+    fn preset(&mut self, input: Input, ranges: &mut Ranges, literals: &[Literal]) {
+        if let Some((home, param)) = preset_home(input, ranges, literals).zip(ranges.number(literals[0].to)) {
+            let number = ranges.add_preset(input, home, literals);
+            self.webs.push(Web::new(number, ranges.variables[number as usize].hull));
+            if self.join(input, ranges, number, param) {
+                self.presets.push((input.graph.number(home), literals[0]));
+                return self.preset_literals.extend(literals);
             }
+            ranges.variables.pop();
+            self.webs.pop();
+        }
+        if literals.len() > 1 {
+            let (first, second) = literals.split_at(literals.len() / 2);
+            self.preset(input, ranges, first);
+            self.preset(input, ranges, second);
         }
     }
 
@@ -115,8 +183,15 @@ impl Locals {
             ty.heap().is_none()
         });
         let mut point = 0;
-        for (number, variable) in (0..).zip(&ranges.variables) {
-            let root = self.root(number);
+        let start = |&number: &u32| ranges.variables[number as usize].hull.start;
+        self.order.clear();
+        self.order.extend(0..ranges.variables.len() as u32);
+        if !self.presets.is_empty() {
+            self.order.sort_by_key(start);
+        }
+        for index in 0..self.order.len() {
+            let number = self.order[index];
+            let (root, variable) = (self.root(number), &ranges.variables[number as usize]);
             if self.webs[root as usize].local == NONE {
                 while point < variable.hull.start {
                     point += 1;
@@ -163,6 +238,21 @@ impl Locals {
             name.flatten().into_iter().for_each(|name| listing.name_local(local, name));
         }
     }
+}
+
+/// The nearest block that ends in a choice and dominates the literals' edges, if a preset there would save anything.
+fn preset_home(Input { body, graph, .. }: Input, ranges: &mut Ranges, literals: &[Literal]) -> Option<Block> {
+    let chooses = |block: Block| matches!(body.op(body.terminator(block)), Op::Branch | Op::Switch);
+    let mut home = literals[0].from;
+    if literals.len() == 1 && !chooses(home) && body.blocks[home].insts.len() > 1 {
+        return None;
+    }
+    for literal in literals {
+        while !chooses(home) || !graph.dominators.dominates(home, literal.from) {
+            home = graph.dominators.parent(home).filter(|_| ranges.spend(1))?;
+        }
+    }
+    Some(home)
 }
 
 fn overlaps(segments: &[Segment], segment: Segment) -> bool {

@@ -6,6 +6,7 @@
 
 use super::Input;
 use super::locals::Locals;
+use super::ranges::Literal;
 use super::schedule::Schedule;
 use crate::refill;
 use reed_mir::*;
@@ -68,7 +69,7 @@ impl Nesting {
         }
         match (body.op(body.terminator(block)), &body.blocks[block].edges[..]) {
             (Op::Return, _) => Some(Target::Return),
-            (Op::Jump, [edge]) if copies(input, schedule, locals, edge).next().is_none() => {
+            (Op::Jump, [edge]) if copies(input, schedule, locals, block, edge).next().is_none() => {
                 self.target(input, block, edge)
             }
             _ => None,
@@ -128,12 +129,16 @@ pub(super) fn copies<'a>(
     Input { body, usage, .. }: Input<'a>,
     schedule: &Schedule,
     locals: &'a Locals,
+    from: Block,
     edge: &'a Edge,
 ) -> impl DoubleEndedIterator<Item = (Value, u32)> + use<'a> {
     let result = schedule.piece(edge.target).result;
     edge.args.iter().zip(&body.blocks[edge.target].params).enumerate().filter_map(move |(index, (&arg, &param))| {
         let to = locals.of(param).filter(|_| result != Some(index))?;
-        let is_needed = locals.of(arg).map_or(usage.place(arg).is_none(), |from| from != to);
+        let is_needed = match locals.of(arg) {
+            Some(source) => source != to,
+            None => usage.place(arg).is_none() && !locals.is_preset(Literal { from, value: arg, to: param }),
+        };
         is_needed.then_some((arg, to))
     })
 }

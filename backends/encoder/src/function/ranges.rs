@@ -49,19 +49,29 @@ pub(super) struct Transfer {
     pub(super) priority: u32,
 }
 
+/// A constant that an edge passes to a parameter in a local.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Literal {
+    pub(super) from: Block,
+    pub(super) value: Value,
+    pub(super) to: Value,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Ranges {
-    /// In the order of their definitions, so the function's parameters are first.
+    /// In the order of their definitions, so the function's parameters are first; presets follow all others.
     pub(super) variables: Vec<Variable>,
     pub(super) transfers: Vec<Transfer>,
+    pub(super) literals: Vec<Literal>,
     pub(super) points: u32,
     numbers: Vec<u32>,
     far_uses: Vec<FarUse>,
     /// The points of each block.
     extents: Vec<Segment>,
-    /// For each block, the last variable that was found alive at its start, and up to which point.
+    /// For each block, the last walk that found its variable alive at the start, and up to which point.
     reached: Vec<(u32, u32)>,
     visited: Vec<Block>,
+    walks: u32,
     budget: usize,
 }
 
@@ -71,6 +81,8 @@ impl Ranges {
         self.variables.clear();
         self.transfers.clear();
         self.far_uses.clear();
+        self.literals.clear();
+        self.walks = 0;
         refill(&mut self.numbers, body.value_count(), NONE);
         refill(&mut self.reached, body.blocks.len(), (NONE, 0));
         refill(&mut self.extents, body.blocks.len(), Segment { start: 0, end: 0 });
@@ -108,8 +120,17 @@ impl Ranges {
             let depth = graph.loops.depth(block).min(graph.loops.depth(edge.target));
             let priority = 4 * depth + 2 * u32::from(graph.leads_back(block, edge.target)) + u32::from(edges.len() > 1);
             for (index, (&arg, &param)) in edge.args.iter().zip(&body.blocks[edge.target].params).enumerate() {
-                let Some(from) = self.number(arg).filter(|_| usage.uses(param) > 0) else { continue };
-                if schedule.piece(edge.target).result != Some(index) {
+                if usage.uses(param) == 0 {
+                    continue;
+                }
+                let is_result = schedule.piece(edge.target).result == Some(index);
+                let Some(from) = self.number(arg) else {
+                    if !is_result && usage.place(arg).is_none() {
+                        self.literals.push(Literal { from: block, value: arg, to: param });
+                    }
+                    continue;
+                };
+                if !is_result {
                     self.transfers.push(Transfer { from, to: param, priority });
                 } else if body.op(body.terminator(block)) == Op::Jump {
                     continue;
@@ -128,6 +149,26 @@ impl Ranges {
     #[inline]
     fn define(&mut self, value: Value, block: Block, point: u32) {
         self.numbers[value.index()] = self.variables.len() as u32;
+        self.add(value, block, point);
+    }
+
+    /// Adds a variable that gets the constant of `literals` at the very end of `home`, and holds it until their edges.
+    pub(super) fn add_preset(&mut self, input: Input, home: Block, literals: &[Literal]) -> u32 {
+        let number = self.variables.len() as u32;
+        self.add(literals[0].to, home, self.extents[home.index()].end - 1);
+        for literal in literals {
+            self.read(input, number, literal.from, self.extents[literal.from.index()].end);
+        }
+        number
+    }
+
+    /// Takes `steps` from the budget, if it has them.
+    pub(super) fn spend(&mut self, steps: usize) -> bool {
+        self.budget.checked_sub(steps).map(|left| self.budget = left).is_some()
+    }
+
+    #[inline]
+    fn add(&mut self, value: Value, block: Block, point: u32) {
         let hull = Segment { start: point, end: point + 1 };
         self.variables.push(Variable { value, hull, block, near_end: hull.end, far: NONE });
     }
@@ -158,19 +199,21 @@ impl Ranges {
             return segments.push(Segment { start: hull.start, end: near_end });
         }
         self.budget += BUDGET_PER_ITEM;
+        self.walks += 1;
         self.visited.clear();
         while let Some(&FarUse { block, point, next }) = self.far_uses.get(far as usize) {
-            self.reach(number, block, point);
+            self.reach(block, point);
             far = next;
         }
         let mut done = 0;
         while let Some(&block) = self.visited.get(done) {
             done += 1;
             let sources = graph.cfg.predecessors(block);
-            let Some(left) = self.budget.checked_sub(sources.len()) else { return segments.push(hull) };
-            self.budget = left;
+            if !self.spend(sources.len()) {
+                return segments.push(hull);
+            }
             for from in sources.iter().filter(|from| from.block != home) {
-                self.reach(number, from.block, self.extents[from.block.index()].end);
+                self.reach(from.block, self.extents[from.block.index()].end);
             }
         }
         self.visited.sort_unstable_by_key(|&block| graph.number(block));
@@ -187,12 +230,12 @@ impl Ranges {
     }
 
     #[inline]
-    fn reach(&mut self, number: u32, block: Block, point: u32) {
+    fn reach(&mut self, block: Block, point: u32) {
         let reached = &mut self.reached[block.index()];
-        if reached.0 == number {
+        if reached.0 == self.walks {
             reached.1 = reached.1.max(point);
         } else {
-            *reached = (number, point);
+            *reached = (self.walks, point);
             self.visited.push(block);
         }
     }

@@ -60,11 +60,18 @@ pub(super) struct Schedule {
     pieces: Vec<Piece>,
     /// For each value, its uses as an operand in its own block that are yet to be emitted.
     waiting: Vec<u32>,
+    /// For each value, whether it is a constant that is read from a local.
+    shared: Vec<bool>,
     /// The classes of each instruction of the block; none once it is emitted.
     classes: Vec<u8>,
     /// What is left to emit, each with the greatest [`Scheduler::floor`] up to and including it.
     tasks: Vec<(Task, u32)>,
 }
+
+/// Unless size is the goal, a shorter constant stays an immediate, which is best for an engine's first tier.
+const MIN_SHARED_BYTES: usize = 9;
+/// More would crowd the variables out of the short local indices.
+const MAX_SHARED: usize = 32;
 
 const PENDING: usize = 0;
 /// Traps, panics and writes, which never pass each other.
@@ -103,10 +110,27 @@ impl Schedule {
             self.pieces[block.index()].lands = matches!(from, [only] if input.body.has_handlers(only.block));
             self.pieces[block.index()].result = choose_result(input, block);
         }
+        self.share_constants(input);
         for &block in &input.graph.order {
             let data = &input.body.blocks[block];
             let bottom = self.piece(block).arriving(&data.params).first().copied();
             Scheduler { input, out: self, block, insts: &data.insts, bottom, cursors: [data.insts.len(); 4] }.run();
+        }
+    }
+
+    /// Begins the entry by putting in locals the long constants that are used often enough to pay for that.
+    fn share_constants(&mut self, Input { unit, body, usage, .. }: Input) {
+        refill(&mut self.shared, body.value_count(), false);
+        let shortest = if unit.options.goal == Goal::Size { 3 } else { MIN_SHARED_BYTES };
+        for &value in usage.constants().iter().filter(|&&value| usage.uses(value) > 1) {
+            let size = body.as_const(value).map_or(0, encoded_size);
+            if size >= shortest
+                && (size - 2) * usage.uses(value) as usize > size + 4
+                && self.steps.len() < 2 * MAX_SHARED
+            {
+                self.shared[value.index()] = true;
+                self.steps.extend([Step::Op(value), Step::Set(value)]);
+            }
         }
     }
 
@@ -168,7 +192,7 @@ impl Scheduler<'_> {
 
         let end = self.out.steps.len();
         let piece = &mut self.out.pieces[self.block.index()];
-        piece.steps = start as u32..end as u32;
+        piece.steps = if self.block == Block::ENTRY { 0 } else { start as u32 }..end as u32;
         piece.split = (end - operands) as u32;
         piece.stacked = first_stacked as u32..self.out.stacked.len() as u32;
         piece.carries = carries;
@@ -318,7 +342,7 @@ impl Scheduler<'_> {
     #[inline]
     fn produce(&mut self, value: Value, null_is_fine: bool, guarded: bool) {
         self.out.waiting[value.index()] -= 1;
-        if self.input.usage.place(value).is_none() {
+        if self.input.usage.place(value).is_none() && !self.out.shared[value.index()] {
             return self.out.steps.push(Step::Op(value));
         }
         let tee = (self.input.usage.uses(value) > 1).then_some(Step::Tee(value, null_is_fine));
@@ -409,6 +433,18 @@ impl Scheduler<'_> {
                 self.operands(inst, args, guarded);
             }
         }
+    }
+}
+
+fn encoded_size(constant: Const) -> usize {
+    1 + match constant {
+        Const::I32(_) | Const::I64(_) => {
+            let number = constant.as_int().unwrap_or_default();
+            (65 - (number ^ number >> 63).leading_zeros() as usize).div_ceil(7)
+        }
+        Const::F32(_) => 4,
+        Const::F64(_) => 8,
+        Const::V128(_) => 17,
     }
 }
 

@@ -211,9 +211,22 @@ impl Writer<'_> {
         self.out.is_untouched(to) && is_zero()
     }
 
+    fn store(&mut self, (constant, to): (Value, u32)) {
+        self.out.op(self.input.body, constant);
+        self.out.set(to);
+    }
+
+    /// The presets of a block that need code. Their locals count as written from here on.
+    fn presets(&mut self, block: Block) -> Vec<(Value, u32)> {
+        let presets: Vec<_> =
+            self.locals.presets(self.input, block).filter(|&preset| !self.is_redundant(preset)).collect();
+        presets.iter().for_each(|&(_, local)| self.out.touch(local));
+        presets
+    }
+
     /// The target of an edge that takes no code but a branch.
     fn direct(&self, from: Block, edge: &Edge) -> Option<Target> {
-        let mut copies = copies(self.input, self.schedule, self.locals, edge);
+        let mut copies = copies(self.input, self.schedule, self.locals, from, edge);
         let is_bare = self.schedule.piece(edge.target).result.is_none() && copies.all(|copy| self.is_redundant(copy));
         self.nesting.target(self.input, from, edge).filter(|_| is_bare)
     }
@@ -231,17 +244,16 @@ impl Writer<'_> {
             }
         }
         let (input, schedule, locals) = (self.input, self.schedule, self.locals);
-        let moves = || copies(input, schedule, locals, edge).filter_map(|(arg, to)| Some((locals.of(arg)?, to)));
+        let moves = || copies(input, schedule, locals, from, edge).filter_map(|(arg, to)| Some((locals.of(arg)?, to)));
         moves().for_each(|(source, _)| self.out.get(source, false));
         moves().rev().for_each(|(_, to)| self.out.set(to));
         let stacked = &schedule.piece(from).stacked;
         for &param in &schedule.stacked[stacked.start as usize..stacked.end as usize] {
             self.out.set(self.local(param));
         }
-        for (arg, to) in copies(input, schedule, locals, edge).filter(|&(arg, _)| locals.of(arg).is_none()) {
+        for (arg, to) in copies(input, schedule, locals, from, edge).filter(|&(arg, _)| locals.of(arg).is_none()) {
             if !self.is_redundant((arg, to)) {
-                self.out.op(body, arg);
-                self.out.set(to);
+                self.store((arg, to));
             }
         }
         match self.nesting.target(input, from, edge) {
@@ -254,6 +266,7 @@ impl Writer<'_> {
         let Input { body, graph, func, .. } = self.input;
         let edges = &body.blocks[block].edges;
         self.out.as_condition(body);
+        let presets = self.presets(block);
         let direct = [0, 1].map(|index| self.direct(block, &edges[index]));
         let falls = direct.map(|target| target.is_some() && target == next);
         let cold = [0, 1].map(|index| body.blocks[edges[index].target].cold);
@@ -285,6 +298,7 @@ impl Writer<'_> {
         if first == 1 {
             self.out.invert();
         }
+        presets.into_iter().for_each(|preset| self.store(preset));
         let hint = branch_hint(body, block).filter(|_| !func.cold).map(|likely| likely == (first == 0));
         match (direct[first], direct[second]) {
             (Some(taken), other) => {
@@ -332,6 +346,7 @@ impl Writer<'_> {
 
     /// An edge with copies gets a `block` of its own, which is followed by them.
     fn switch(&mut self, block: Block, edges: &[Edge], start: Mark, mut next: Next) {
+        self.presets(block).into_iter().for_each(|preset| self.store(preset));
         let mut detours: FxHashMap<&Edge, Label> = FxHashMap::default();
         let mut labels = Vec::with_capacity(edges.len());
         for (index, edge) in edges.iter().enumerate() {
