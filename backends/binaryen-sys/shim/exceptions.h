@@ -50,8 +50,8 @@ private:
   std::map<std::pair<Name, Nullability>, Name> standIns;
 
   Name addTag(const Tuple& values) {
-    Name name = Names::getValidName("__reed_exnref", [&](Name test) { return !module.getTagOrNull(test); },
-                                    Index(standIns.size()));
+    Name name = Names::getValidName(
+        "__reed_exnref", [&](Name test) { return !module.getTagOrNull(test); }, Index(standIns.size()));
     module.addTag(Builder::makeTag(name, Signature(Type(values), Type::none)))->hasExplicitName = true;
     return name;
   }
@@ -70,24 +70,23 @@ private:
 
   struct Lower : PostWalker<Lower> {
     LegacyExceptions& parent;
-    std::optional<std::map<Name, Type>> labels;
+    std::map<Name, Type> labels;
 
     explicit Lower(LegacyExceptions& parent) : parent(parent) {}
 
-    void visitFunction(Function*) { labels.reset(); }
+    void visitFunction(Function*) { labels.clear(); }
 
     // How the label `name` wants its exnref.
     Nullability nullabilityAt(Name name) {
-      if (!labels) {
-        labels.emplace();
+      if (labels.empty()) {
         for (auto* block : FindAll<Block>(getFunction()->body).list) {
           if (block->name && block->type.isConcrete()) {
-            (*labels)[block->name] = block->type[block->type.size() - 1];
+            labels[block->name] = block->type[block->type.size() - 1];
           }
         }
       }
-      auto found = labels->find(name);
-      return found != labels->end() && found->second.isNonNullable() ? NonNullable : Nullable;
+      auto found = labels.find(name);
+      return found != labels.end() && found->second.isNonNullable() ? NonNullable : Nullable;
     }
 
     void visitTryTable(TryTable* curr) {

@@ -80,7 +80,7 @@ inline std::optional<std::string> isolate(const std::function<void()>& work) {
     }
     close(ends[1]);
     std::string report;
-    char buffer[1 << 16];
+    char buffer[65536];
     for (ssize_t count; (count = read(ends[0], buffer, sizeof buffer)) > 0 || (count < 0 && errno == EINTR);) {
       report.append(buffer, std::max<ssize_t>(count, 0));
     }

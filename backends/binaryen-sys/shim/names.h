@@ -85,11 +85,11 @@ inline Name unescape(Name name) {
   if (!name || name.str.find('\\') == std::string_view::npos) {
     return name;
   }
-  auto digit = [](char c) { return (c >= 'a' ? c - 'a' + 10 : c - '0') & 15; };
+  auto digit = [](char c) { return (c >= 'a' ? c - 'a' + 10 : c - '0' + 16) % 16; };
   std::string text;
   for (size_t i = 0; i < name.size(); i++) {
     if (name.str[i] == '\\' && i + 2 < name.size()) {
-      text += char(digit(name.str[i + 1]) << 4 | digit(name.str[i + 2]));
+      text += char(digit(name.str[i + 1]) * 16 + digit(name.str[i + 2]));
       i += 2;
     } else {
       text += name.str[i];

@@ -2,6 +2,7 @@
 // and holds a lock around it.
 
 #include "exceptions.h"
+#include "guards.h"
 #include "hints.h"
 #include "isolation.h"
 #include "names.h"
@@ -182,24 +183,6 @@ private:
   std::set<Name> names;
 };
 
-// Keeps out of the default pipeline the passes that would change the module's interface or its stack traces.
-void skipVisiblePasses(Module& module, PassOptions& options) {
-  options.passesToSkip = {"duplicate-import-elimination", "generate-stack-ir", "optimize-stack-ir"};
-  for (auto& entry : module.exports) {
-    if (entry->kind == ExternalKind::Global && module.getGlobal(entry->value)->type.isRef()) {
-      options.passesToSkip.insert("global-refining");
-    }
-  }
-  if (ImportInfo(module).getNumImportedGlobals() > 1) {
-    options.passesToSkip.insert("reorder-globals");
-  }
-  for (auto& function : module.functions) {
-    if (!function->debugLocations.empty()) {
-      options.passesToSkip.insert("code-folding");
-    }
-  }
-}
-
 bool isValid(Module& module, WasmValidator::Flags flags) {
   return WasmValidator().validate(module, WasmValidator::Globally | flags);
 }
@@ -240,7 +223,7 @@ void run(Module& module, const Job& job, bool rehearsal) {
     Hold hold(module, name.startsWith("minify") ? std::set<ItemId>() : kept);
     PassRunner runner(&module, options);
     if (pass.size == 0) {
-      skipVisiblePasses(module, runner.options);
+      runner.options.passesToSkip = unfitPasses(module);
       runner.addDefaultOptimizationPasses();
     } else {
       runner.add(pass.str());
@@ -312,6 +295,7 @@ Module* reed_read(Text wasm, Text sourceMap, uint32_t features, Sink<Text> error
     return nullptr;
   }
   restoreNames(*module);
+  ExplicitNullTraps().walkModule(module.get());
   auto& sections = module->customSections;
   sections.erase(std::remove_if(sections.begin(), sections.end(), holdsCodeOffsets), sections.end());
   for (auto& function : module->functions) {
@@ -371,6 +355,28 @@ void reed_items(Module* module, Sink<Item> out) {
     out(item);
   });
 }
+
+bool reed_has_item(Module* module, uint32_t kind, Text text) {
+  Name name = text.str();
+  switch (ModuleItemKind(kind)) {
+  case ModuleItemKind::DataSegment:
+    return module->getDataSegmentOrNull(name);
+  case ModuleItemKind::ElementSegment:
+    return module->getElementSegmentOrNull(name);
+  case ModuleItemKind::Table:
+    return module->getTableOrNull(name);
+  case ModuleItemKind::Memory:
+    return module->getMemoryOrNull(name);
+  case ModuleItemKind::Global:
+    return module->getGlobalOrNull(name);
+  case ModuleItemKind::Tag:
+    return module->getTagOrNull(name);
+  default:
+    return module->getFunctionOrNull(name);
+  }
+}
+
+bool reed_has_export(Module* module, Text name) { return module->getExportOrNull(name.str()); }
 
 void reed_exports(Module* module, Sink<Rename> out) {
   for (auto& entry : module->exports) {

@@ -102,6 +102,8 @@ unsafe extern "C" {
     pub fn reed_validate(module: BinaryenModuleRef, errors: Sink<Text>) -> bool;
     pub fn reed_copy(module: BinaryenModuleRef) -> BinaryenModuleRef;
     pub fn reed_items(module: BinaryenModuleRef, out: Sink<Item>);
+    pub fn reed_has_item(module: BinaryenModuleRef, kind: u32, name: Text) -> bool;
+    pub fn reed_has_export(module: BinaryenModuleRef, name: Text) -> bool;
     pub fn reed_exports(module: BinaryenModuleRef, out: Sink<Rename>);
     pub fn reed_add_export(module: BinaryenModuleRef, export: Rename);
     pub fn reed_rename(module: BinaryenModuleRef, renames: List<Rename>);

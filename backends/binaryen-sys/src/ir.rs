@@ -277,6 +277,18 @@ impl Ir {
         items
     }
 
+    /// Whether there is an item of this kind and name.
+    pub fn contains(&self, kind: ItemKind, name: &str) -> bool {
+        // SAFETY: the module is live, and the name outlives the call.
+        exclusively(|| unsafe { ffi::reed_has_item(self.0, kind as u32, name.into()) })
+    }
+
+    /// Whether something is exported under this name.
+    pub fn has_export(&self, name: &str) -> bool {
+        // SAFETY: the module is live, and the name outlives the call.
+        exclusively(|| unsafe { ffi::reed_has_export(self.0, name.into()) })
+    }
+
     /// Every export, in order.
     pub fn exports(&self) -> Vec<Export> {
         let mut exports = Vec::new();

@@ -29,7 +29,7 @@ impl Backend for Binaryen {
             Goal::Size => OptLevel::Oz,
         };
         let mut translation = Translation::new(module, options)?;
-        let closed_world = has_closed_interface(module);
+        let closed_world = has_closed_interface(module) && !has_grouped_signatures(module);
         translation.module.run_pipeline(&PassOptions { level, closed_world, ..PassOptions::default() });
         translation.finish(false)
     }
@@ -95,14 +95,23 @@ impl<'a> Translation<'a> {
     }
 }
 
+/// Whether a function type has a recursion group that lifted code may tell it apart by. Closed-world passes regroup types.
+fn has_grouped_signatures(module: &mir::Module) -> bool {
+    let is_signature = |def: &mir::TypeDef| matches!(def.composite, mir::Composite::Func(_));
+    module.traps == mir::Traps::Exact
+        && module.types.iter().any(|(id, def)| is_signature(def) && !stands_alone(module, id))
+}
+
+fn stands_alone(module: &mir::Module, ty: mir::TypeId) -> bool {
+    !module.types.values().as_slice()[ty.as_u32() as usize..].iter().take(2).any(|def| def.joins_group)
+}
+
 /// Whether no reference that could be a GC object, a function or an exception passes between the module and its host.
 fn has_closed_interface(module: &mir::Module) -> bool {
     let is_plain = |ty: &mir::Type| matches!(ty.heap(), None | Some(HeapType::I31));
     let is_plain_signature = |ty: mir::TypeId| {
-        let joins = |index: usize| module.types.values().as_slice().get(index).is_some_and(|def| def.joins_group);
-        let alone = !joins(ty.as_u32() as usize) && !joins(ty.as_u32() as usize + 1);
         let mir::Signature { params, results } = module.signature(ty);
-        alone && module.types[ty].supertype.is_none() && params.iter().chain(results).all(is_plain)
+        stands_alone(module, ty) && module.types[ty].supertype.is_none() && params.iter().chain(results).all(is_plain)
     };
     let kept = module.funcs.iter().filter(|(_, func)| func.keep).map(|(id, _)| Item::Func(id));
     let linked = module.imports.iter().map(|import| import.item).chain(module.exports.iter().map(|export| export.item));

@@ -118,7 +118,7 @@ impl Module {
 
     /// Whether there is an item of this kind and name.
     pub fn contains(&self, kind: ItemKind, name: &str) -> bool {
-        self.items().iter().any(|item| item.kind == kind && item.name == name)
+        self.ir.contains(kind, name)
     }
 
     /// Every export, in order.
@@ -133,7 +133,7 @@ impl Module {
             return Err(Error::NoSuchItem(export.kind, export.item.clone()));
         } else if matches!(export.kind, ItemKind::DataSegment | ItemKind::ElementSegment) {
             return refuse("a segment cannot be exported");
-        } else if self.exports().iter().any(|other| other.name == export.name) {
+        } else if self.ir.has_export(&export.name) {
             return refuse("it is already exported");
         }
         self.ir.add_export(export);

@@ -97,6 +97,14 @@ fn main() -> ExitCode {
         return protocol::serve(&reed_binaryen::Binaryen);
     }
     let cli = Cli::parse();
+    if let Some(jobs) = cli.compile.jobs {
+        let count = std::thread::available_parallelism().map_or(jobs, |processors| processors.min(jobs));
+        // SAFETY: no other thread has started.
+        #[allow(unsafe_code, reason = "Binaryen takes the size of its thread pool from nowhere else")]
+        unsafe {
+            std::env::set_var("BINARYEN_CORES", count.to_string());
+        }
+    }
     let terminal = Terminal::new(cli.terminal);
     reed_cli::run(terminal, || {
         match &cli.file {

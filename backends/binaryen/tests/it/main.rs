@@ -1,6 +1,7 @@
 //! The safe module on WebAssembly text, judged by wasmtime and wasmparser.
 
 mod exceptions;
+mod guards;
 mod merge;
 mod module;
 

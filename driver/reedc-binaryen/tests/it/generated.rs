@@ -11,7 +11,7 @@ fn package() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// What `tests/embedder/main.rs` and the generator wrote, by file name.
+/// What `tests/embedder/host.rs` and the generator wrote, by file name.
 fn written(name: &str) -> Vec<u8> {
     static FILES: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
         let folder = TempDir::new().unwrap();
@@ -33,7 +33,7 @@ fn written(name: &str) -> Vec<u8> {
                 Command::new(rustc::tool("rustfmt")).args(["--check", "--edition=2024"]).arg(module).output().unwrap(),
             );
         }
-        fs::copy(sources.join("main.rs"), out.join("main.rs")).unwrap();
+        fs::copy(sources.join("host.rs"), out.join("main.rs")).unwrap();
         let embedder = out.join("embedder");
         succeeded(rustc::compiler(&out.join("main.rs"), "reed_binaryen_sys", &embedder).output().unwrap());
         succeeded(Command::new(&embedder).current_dir(out).output().unwrap());

@@ -1,5 +1,7 @@
 //! An embedder of the units in this folder. `tests/it/generated.rs` generates their modules, builds it, and runs the
 //! WebAssembly that it writes.
+//!
+//! Every `unsafe` block calls the C API on live modules of this one thread, with lists as long as their counts.
 
 use reed_binaryen_sys as bn;
 
