@@ -18,26 +18,35 @@ pub struct Module {
     /// Where statics and the shadow stack go.
     pub layout: Layout,
     /// The files that positions refer to.
+    #[serde(with = "serial::fields::list")]
     pub sources: PrimaryMap<SourceId, Source>,
     /// Type definitions.
+    #[serde(with = "serial::fields::list")]
     pub types: PrimaryMap<TypeId, TypeDef>,
     /// Imports, in the order in which the host supplies them.
     pub imports: Vec<Import>,
     /// Exports.
     pub exports: Vec<Export>,
     /// Memories.
+    #[serde(with = "serial::fields::list")]
     pub memories: PrimaryMap<MemoryId, Memory>,
     /// Tables.
+    #[serde(with = "serial::fields::list")]
     pub tables: PrimaryMap<TableId, Table>,
     /// Globals. An initialiser reads only imported and earlier globals.
+    #[serde(with = "serial::fields::list")]
     pub globals: PrimaryMap<GlobalId, Global>,
     /// Exception tags.
+    #[serde(with = "serial::fields::list")]
     pub tags: PrimaryMap<TagId, Tag>,
     /// Data that `legalize` gives addresses to.
+    #[serde(with = "serial::fields::list")]
     pub statics: PrimaryMap<StaticId, Static>,
     /// Data segments.
+    #[serde(with = "serial::fields::list")]
     pub data: PrimaryMap<DataId, DataSegment>,
     /// Element segments. Backends declare the functions that `ref.func` names by themselves.
+    #[serde(with = "serial::fields::list")]
     pub elems: PrimaryMap<ElemId, ElemSegment>,
     /// The function that runs on instantiation.
     pub start: Option<FuncId>,
@@ -50,6 +59,7 @@ pub struct Module {
     /// Sections that are copied to the end of the output.
     pub custom_sections: Vec<CustomSection>,
     /// Functions.
+    #[serde(with = "serial::fields::list")]
     pub funcs: PrimaryMap<FuncId, Function>,
 }
 
@@ -150,6 +160,7 @@ pub struct Function {
     /// Whether it is an error for a check in it not to be provable.
     pub proven: bool,
     /// The code, unless it is imported.
+    #[serde(with = "serial::fields::body")]
     pub body: Option<Body>,
 }
 
@@ -266,6 +277,7 @@ pub struct Static {
     /// Whether each thread has its own.
     pub thread_local: bool,
     /// Its first bytes; the rest are zero.
+    #[serde(with = "serial::fields::bytes")]
     pub init: Vec<u8>,
     /// The addresses of other statics that it holds.
     pub relocations: Vec<Relocation>,
@@ -290,6 +302,7 @@ pub struct DataSegment {
     /// The memory and address that it is copied to on instantiation; `None` if it is passive.
     pub active: Option<(MemoryId, ConstExpr)>,
     /// The contents.
+    #[serde(with = "serial::fields::bytes")]
     pub bytes: Vec<u8>,
 }
 
@@ -323,7 +336,15 @@ pub struct CustomSection {
     /// The name.
     pub name: String,
     /// The contents.
+    #[serde(with = "serial::fields::bytes")]
     pub bytes: Vec<u8>,
+}
+
+impl CustomSection {
+    /// Whether loaders look for it only as the first section, so that it cannot go at the end like the others.
+    pub fn leads(&self) -> bool {
+        self.name == "dylink.0"
+    }
 }
 
 impl Module {

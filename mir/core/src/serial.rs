@@ -1,9 +1,13 @@
 //! The serialised forms: RON for files, and a binary form for backend programs.
 
+pub(crate) mod fields;
+mod spelled;
+
 use crate::verify::{self, Level};
 use crate::{Cfg, FORMAT_VERSION, Module, Op, codes};
 use rayon::prelude::*;
 use reed_diag::{Diagnostic, FileId, LineColumn, SourceFile, Span};
+use ron::extensions::Extensions;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 #[derive(Serialize, Deserialize)]
@@ -31,7 +35,11 @@ pub(crate) fn other_version(version: u32) -> String {
 /// The module as RON.
 pub fn to_ron(module: &Module) -> String {
     // Deep enough for a line an instruction.
-    let config = ron::ser::PrettyConfig::new().depth_limit(7).indentor("  ").new_line("\n");
+    let config = ron::ser::PrettyConfig::new()
+        .depth_limit(8)
+        .indentor("  ")
+        .new_line("\n")
+        .extensions(Extensions::IMPLICIT_SOME);
     let text = ron::ser::to_string_pretty(&Mir { version: FORMAT_VERSION, module }, config);
     text.expect("RON can spell every part of a module") + "\n"
 }

@@ -79,8 +79,8 @@ pub(super) fn check_body(module: &Module, body: &Body) -> Vec<Fault> {
     }
     let mut faults = Vec::new();
     for (block, data) in &body.blocks {
-        if let Some(edge) = data.edges.iter().find(|edge| !body.blocks.is_valid(edge.target)) {
-            let problem = format!("there is no block {}", edge.target.index());
+        if let Some(index) = data.edges.iter().position(|edge| !body.blocks.is_valid(edge.target)) {
+            let problem = format!("edge {} leads to no block of this function", index + 1);
             faults.push(Fault { place: Some((block, data.insts.last().copied())), problem });
         }
     }

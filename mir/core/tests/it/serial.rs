@@ -32,3 +32,13 @@ fn other_versions_are_refused_as_such() {
     assert_eq!(serial::from_bytes(&bytes).unwrap_err().code, codes::MIR_VERSION);
     assert_eq!(serial::from_bytes(b"\0asm").unwrap_err().code, codes::UNREADABLE_MIR);
 }
+
+#[test]
+fn ron_spells_out_the_code() {
+    let module = parse("data = \"hi\"\nfunc f(%0: i32 x) {\ncheck \"no\" %0 ; 2:3\n%1 = i32.add %0, 7\nreturn\n}");
+    let ron = serial::to_ron(&module);
+    insta::assert_snapshot!(ron);
+    let errors = from_ron(&ron.replace("args: [0, 4]", "args: [0, 40]")).unwrap_err();
+    assert_eq!(errors[0].message, "in func f, bb0, `%1 = i32.add %0, %?`: an operand is no value of this function");
+    assert!(from_ron(&ron.replace("id: 4", "id: 0")).unwrap_err()[0].message.contains("two values"));
+}
