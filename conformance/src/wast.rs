@@ -28,6 +28,8 @@ enum Miss {
     Deviated(String, &'static str),
     /// The directive could not be tried.
     Skipped(String),
+    /// The directive is about a module that the backend refused. The text is the same for all of those.
+    Refused(String),
 }
 
 /// What became of one directive.
@@ -48,6 +50,7 @@ pub(crate) fn run(path: &Path, backend: &Arc<dyn Backend>, options: &Options, ti
                     Ok(()) => tally.passed += usize::from(is_assertion),
                     Err(Miss::Failed(why) | Miss::Deviated(why, _)) => tally.fail(format!("line {line}: {why}")),
                     Err(Miss::Skipped(why)) => tally.skip(format!("line {line}: {why}")),
+                    Err(Miss::Refused(why)) => tally.skip(why),
                 }
             }
         }
@@ -92,10 +95,9 @@ fn play(
     let tokens = ParseBuffer::new_with_lexer(lexer).map_err(malformed)?;
     let directives = parse::<wast::Wast>(&tokens).map_err(malformed)?.directives;
     let mut session = Session::new(Compiler::new(options).with_backend(backend), timeout)?;
-    let outcome = |directive: wast::WastDirective| Outcome {
-        line: line(directive.span()),
-        is_assertion: session::is_assertion(&directive),
-        result: session.perform(directive),
+    let outcome = |directive: wast::WastDirective| {
+        let line = line(directive.span());
+        Outcome { line, is_assertion: session::is_assertion(&directive), result: session.perform(directive, line) }
     };
     Ok(directives.into_iter().map(outcome).collect())
 }

@@ -9,7 +9,6 @@ use reed_binaryen_sys::{Note, Output, Role};
 use reed_encoder::Encoder;
 use reed_mir::{self as mir, Artifact, Backend, BackendError, BackendOptions, Feature, Goal, HeapType, Inline, Item};
 use std::collections::VecDeque;
-use wasm_encoder::Section;
 use wasmparser::{Imports, Parser, Payload, TypeRef};
 
 /// The backend that runs Binaryen's optimiser: `-O0` for debugging, `-O2` with checks, `-O3` without, `-Oz` for size.
@@ -86,12 +85,10 @@ impl<'a> Translation<'a> {
             Output { names: !self.options.strip, polish: self.module.optimized, source_map: !self.sites.is_empty() };
         let (mut bytes, map) = self.module.ir.write(output);
         restore_import_order(&mut bytes, self.source);
-        for mir::CustomSection { name, bytes: data } in &self.source.custom_sections {
-            wasm_encoder::CustomSection { name: name.into(), data: data.into() }.append_to(&mut bytes);
-        }
         validate(&bytes, self.options.features)
             .map_err(|error| BackendError::Failed(format!("Binaryen wrote an invalid module: {error}")))?;
-        Ok(Artifact { bytes, sites: source_map::decode(&map, &self.sites) })
+        let artifact = Artifact { bytes, sites: source_map::decode(&map, &self.sites) };
+        Ok(reed_encoder::with_custom_sections(artifact, &self.source.custom_sections))
     }
 }
 

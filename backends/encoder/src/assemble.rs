@@ -15,13 +15,27 @@ pub fn assemble<Buffers: Default>(
     options: &BackendOptions,
     compile: impl Fn(&Unit, &Function, &Body, &mut Listing, &mut Buffers) -> Result<(), BackendError> + Sync,
 ) -> Result<Artifact, BackendError> {
-    let module = literals::split_oversized(module, options.features)?;
-    limits::check_module(&module)?;
-    let unit = Unit::new(&module, options);
+    // Long literals are too rare to search every module for them beforehand.
+    match assemble_as_is(module, options, &compile) {
+        Err(BackendError::TooLarge(_)) if let Some(split) = literals::split_oversized(module, options.features)? => {
+            assemble_as_is(&split, options, &compile)
+        }
+        outcome => outcome,
+    }
+}
+
+fn assemble_as_is<Buffers: Default>(
+    module: &Module,
+    options: &BackendOptions,
+    compile: &(impl Fn(&Unit, &Function, &Body, &mut Listing, &mut Buffers) -> Result<(), BackendError> + Sync),
+) -> Result<Artifact, BackendError> {
+    limits::check_module(module)?;
+    let unit = Unit::new(module, options);
     let compile_one = |(listing, writer, buffers): &mut (Listing, Writer, Buffers), &id: &FuncId| {
         let func = &unit.module.funcs[id];
         let missing = || BackendError::Failed(format!("function `{}` has no body and is not imported", func.name));
         let body = func.body.as_ref().ok_or_else(missing)?;
+        literals::check(body)?;
         in_function(&func.name, || {
             listing.reset(&unit, func);
             compile(&unit, func, body, listing, buffers)?;
@@ -42,11 +56,24 @@ fn link(unit: &Unit, codes: &[Code]) -> Result<Artifact, BackendError> {
     if !unit.options.strip {
         names::append(unit, codes, &mut bytes);
     }
-    for CustomSection { name, bytes: data } in &unit.module.custom_sections {
-        wasm_encoder::CustomSection { name: name.into(), data: data.into() }.append_to(&mut bytes);
+    let artifact = with_custom_sections(Artifact { bytes, sites }, &unit.module.custom_sections);
+    limits::MODULE_BYTES.check("the module", artifact.bytes.len())?;
+    Ok(artifact)
+}
+
+/// Adds custom sections at the end of a finished module, or at its start if they [lead](CustomSection::leads).
+pub fn with_custom_sections(Artifact { mut bytes, mut sites }: Artifact, sections: &[CustomSection]) -> Artifact {
+    let mut leading = Vec::new();
+    for section in sections {
+        let encoded = wasm_encoder::CustomSection { name: (&section.name).into(), data: (&section.bytes).into() };
+        encoded.append_to(if section.leads() { &mut leading } else { &mut bytes });
     }
-    limits::MODULE_BYTES.check("the module", bytes.len())?;
-    Ok(Artifact { bytes, sites })
+    if !leading.is_empty() {
+        sites.iter_mut().for_each(|site| site.offset += leading.len() as u32);
+        let start = wasm_encoder::Module::HEADER.len();
+        bytes.splice(start..start, leading);
+    }
+    Artifact { bytes, sites }
 }
 
 /// Engines read hints only if they stand before the code.

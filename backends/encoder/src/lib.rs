@@ -14,7 +14,7 @@ mod sections;
 mod unit;
 mod usage;
 
-pub use assemble::assemble;
+pub use assemble::{assemble, with_custom_sections};
 pub use listing::{Hint, Label, Listing, Mark, branch_hint};
 pub use unit::Unit;
 pub use usage::Usage;

@@ -80,6 +80,8 @@ pub(super) struct Session<'a> {
     modules: Named<Module>,
     instances: Named<Instance>,
     registered: HashMap<String, Result<Instance, Miss>>,
+    /// The line of the current directive.
+    line: u32,
     /// Set when the current directive turns out to be about a stand-in.
     refusal: Option<String>,
 }
@@ -98,15 +100,16 @@ impl<'a> Session<'a> {
         let spectest = Instance::new(&mut store, spectest, &[]).map_err(|error| error.to_string())?;
         let registered = HashMap::from([("spectest".to_owned(), Ok(spectest))]);
         let (modules, instances) = (Named(HashMap::new()), Named(HashMap::new()));
-        Ok(Session { compiler, store, deadline, modules, instances, registered, refusal: None })
+        Ok(Session { compiler, store, deadline, modules, instances, registered, line: 0, refusal: None })
     }
 
-    pub fn perform(&mut self, directive: WastDirective) -> Result<(), Miss> {
+    pub fn perform(&mut self, directive: WastDirective, line: u32) -> Result<(), Miss> {
+        self.line = line;
         self.store.set_epoch_deadline(self.deadline);
         let counts = !matches!(directive, WastDirective::Register { .. } | WastDirective::Invoke(_));
         let result = self.directive(directive);
         self.store.take_pending_exception();
-        self.refusal.take().filter(|_| counts).map_or(result, |refusal| Err(Miss::Skipped(refusal)))
+        self.refusal.take().filter(|_| counts).map_or(result, |refusal| Err(Miss::Refused(refusal)))
     }
 
     fn directive(&mut self, directive: WastDirective) -> Result<(), Miss> {
@@ -180,7 +183,7 @@ impl<'a> Session<'a> {
                 Err(Miss::Skipped(summary(&report)))
             }
             Err(report) if report.errors().all(|error| error.code == BACKEND_UNSUPPORTED) => {
-                refusal = Some(summary(&report));
+                refusal = Some(format!("the module at line {}: {}", self.line, summary(&report)));
                 Ok(original)
             }
             Err(report) => Err(Miss::Failed(summary(&report))),
@@ -268,6 +271,11 @@ fn expect_trap(ending: Ending, message: &str) -> Result<(), Miss> {
 
 /// Whether a script's words name the trap. Scripts may add an index, or say what kind of reference is null.
 fn is_meant(trap: Trap, message: &str) -> bool {
-    let words = message.trim_end_matches(|it: char| it.is_ascii_digit() || it == ' ');
-    trap.to_string().contains(words) || (trap == Trap::NullReference && words.starts_with("null"))
+    let described = trap.to_string();
+    let mut words = message.split(' ').filter(|word| word.parse::<u64>().is_err());
+    match trap {
+        Trap::NullReference => message.starts_with("null"),
+        Trap::AtomicWaitNonSharedMemory => message.ends_with("shared memory"),
+        _ => words.all(|word| described.contains(word)),
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use reed_conformance::{Suite, Tally, discover, in_parallel};
 use reed_mir::{Artifact, Backend, BackendError, BackendOptions, Goal, Module};
-use reedc_core::{Mode, Options};
+use reedc_core::{Compiler, Input, Mode, Options};
 
 use crate::{common, file};
 
@@ -141,4 +141,15 @@ fn only_binaryen_is_excused_and_only_for_its_known_liberties() {
     assert!(check("binaryen", "nan").skipped[0].text.contains("does not keep the bits of a NaN"));
     assert_eq!(check("binaryen", "1").to_string(), "0 passed, 1 failed, 0 skipped");
     assert_eq!(check("other", "nan").to_string(), "0 passed, 1 failed, 0 skipped");
+}
+
+#[test]
+fn custom_sections_survive_and_a_side_module_starts_with_its_own() {
+    let input = wat::parse_str(r#"(@custom "dylink.0" (before first) "") (@custom "note" "kept") (func (export "f"))"#)
+        .unwrap();
+    for backend in common::backends() {
+        let options = Options::default();
+        let output = Compiler::new(&options).with_backend(backend).compile(Input::Wasm(input.clone())).unwrap();
+        assert!(output.bytes[8..].starts_with(b"\0\x09\x08dylink.0") && output.bytes.ends_with(b"\x04notekept"));
+    }
 }
