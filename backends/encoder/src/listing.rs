@@ -50,6 +50,10 @@ enum Inst {
     Tee(u32, bool),
     Set(u32),
     Drop,
+    /// Opens the cold arm of a `panic_if`, in which nothing branches or sets a local.
+    IfFailed,
+    /// Calls the function of a `panic_if`, and closes the arm.
+    Panic(Value),
     Loop(Label),
     If(Label, Hint),
     Else,
@@ -164,7 +168,19 @@ impl Listing {
         self.insts.push(inst);
     }
 
-    /// Adds a MIR instruction or constant, whose operands are on the stack. For `panic_if` that is only its call.
+    /// Tests the condition of a `panic_if`. Only the code of its other operands may follow, and then [`panic`](Self::panic).
+    #[inline]
+    pub fn if_failed(&mut self) {
+        self.insts.push(Inst::IfFailed);
+    }
+
+    /// Ends a `panic_if`.
+    #[inline]
+    pub fn panic(&mut self, value: Value) {
+        self.insts.push(Inst::Panic(value));
+    }
+
+    /// Adds a MIR instruction or constant, whose operands are on the stack.
     #[inline]
     pub fn op(&mut self, body: &Body, value: Value) {
         match body.op(value) {

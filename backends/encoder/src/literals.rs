@@ -9,21 +9,29 @@ use reed_mir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 
-/// The module with its long literals rewritten. It is copied only if it has any.
-pub(crate) fn split_oversized(module: &Module, features: Features) -> Result<Cow<'_, Module>, BackendError> {
+/// Refuses a body that has a long literal.
+pub(crate) fn check(body: &Body) -> Result<(), BackendError> {
+    match body.placed().find(|&inst| is_oversized(body, inst)) {
+        Some(inst) => Err(FIXED_ARRAY.exceeded("an array literal", body.args(inst).len())),
+        None => Ok(()),
+    }
+}
+
+/// A copy of the module with its long literals rewritten, if it has any.
+pub(crate) fn split_oversized(module: &Module, features: Features) -> Result<Option<Module>, BackendError> {
     let mut module = Cow::Borrowed(module);
     if module.globals.values().flat_map(|global| &global.init).flatten().any(is_oversized_step) {
         defer_globals(module.to_mut());
     }
-    let has_oversized = |_, body: &Body| body.placed().any(|inst| is_oversized(body, inst));
-    for (id, _) in module.map_bodies(has_oversized).into_iter().filter(|&(_, found)| found) {
+
+    for (id, _) in module.map_bodies(|_, body| check(body).is_err()).into_iter().filter(|&(_, found)| found) {
         let module = module.to_mut();
         if let Some(mut body) = module.funcs[id].body.take() {
             split_in_body(module, &mut body, features)?;
             module.funcs[id].body = Some(body);
         }
     }
-    Ok(module)
+    Ok(matches!(module, Cow::Owned(_)).then(|| module.into_owned()))
 }
 
 fn is_oversized_step(step: &ConstOp) -> bool {

@@ -20,6 +20,8 @@ pub struct Unit<'a> {
     /// The results of the blocks that yield several values. Their types follow the module's own.
     pub(crate) block_results: Vec<Types>,
     block_types: FxHashMap<Types, u32>,
+    /// For each op that is always the same single byte and never has a site, that byte.
+    pub(crate) opcodes: [Option<u8>; Op::ALL.len()],
 }
 
 /// An index space: imports first, in the host's order, and then the definitions.
@@ -80,9 +82,10 @@ impl<'a> Unit<'a> {
                 (module.types.len() + block_results.len() - 1) as u32
             });
         }
-        Unit {
+        let mut unit = Unit {
             module,
             options,
+            opcodes: [None; Op::ALL.len()],
             funcs: space!(funcs, Func),
             globals: space!(globals, Global),
             memories: space!(memories, Memory),
@@ -90,7 +93,15 @@ impl<'a> Unit<'a> {
             tags: space!(tags, Tag),
             block_results,
             block_types,
+        };
+        let mut bytes = Vec::new();
+        for &op in Op::ALL.iter().filter(|&&op| op.info().imm == ImmKind::None && !options.wants_site(op)) {
+            bytes.clear();
+            if let (Ok(()), &[opcode]) = (crate::instruction::encode(&unit, op, Imm::None, 0, &mut bytes), &bytes[..]) {
+                unit.opcodes[op as usize] = Some(opcode);
+            }
         }
+        unit
     }
 
     /// The WebAssembly index of a global.

@@ -3,76 +3,76 @@
 use crate::refill;
 use reed_mir::*;
 
+const NOWHERE: u32 = u32::MAX;
+
+/// What is known about one value.
 #[derive(Clone, Copy, Debug)]
-struct Entry {
-    uses: u32,
-    block: Block,
-    /// Its place among the block's instructions, or among its parameters.
-    index: u32,
+pub(crate) struct Entry {
+    pub(crate) uses: u32,
+    /// Those of its uses that are operands in its own block.
+    pub(crate) own_uses: u32,
+    /// The index of its block; [`NOWHERE`] for a constant.
+    block: u32,
+    /// 1 for a parameter, and for an instruction its place in the block plus 2.
+    pub(crate) rank: u32,
 }
 
-/// The place and the number of uses of each value. Uses by unneeded values, such as a dead cycle, do not count.
+impl Entry {
+    #[inline]
+    pub(crate) fn is_in(self, block: Block) -> bool {
+        self.block == block.as_u32()
+    }
+
+    #[inline]
+    pub(crate) fn is_constant(self) -> bool {
+        self.block == NOWHERE
+    }
+}
+
+/// The block and the number of uses of each value. Uses by instructions that are not needed do not count.
 #[derive(Debug, Default)]
 pub struct Usage {
     entries: Vec<Entry>,
-    work: Vec<Value>,
-    constants: Vec<Value>,
 }
 
 impl Usage {
-    /// Analyses the reachable part of `body`, reusing the buffers.
+    /// Analyses the reachable part of `body` in one backward sweep, reusing the buffer.
     pub fn compute(&mut self, body: &Body, cfg: &Cfg) {
-        refill(&mut self.entries, body.value_count(), Entry { uses: 0, block: Block::ENTRY, index: u32::MAX });
-        self.constants.clear();
-        for &block in cfg.order() {
-            let BlockData { params, insts, .. } = &body.blocks[block];
-            for (index, &param) in (0..).zip(params) {
-                self.entries[param.index()] = Entry { uses: 0, block, index };
-            }
-            for (index, &inst) in (0..).zip(insts) {
-                self.entries[inst.index()] = Entry { uses: 0, block, index };
-                if must_run(body.op(inst)) {
-                    self.work.push(inst);
+        refill(&mut self.entries, body.value_count(), Entry { uses: 0, own_uses: 0, block: NOWHERE, rank: 1 });
+        let entries = &mut self.entries[..];
+        for &block in cfg.order().iter().rev() {
+            let BlockData { params, insts, edges, .. } = &body.blocks[block];
+            for edge in edges.iter().filter(|edge| !edge.args.is_empty()) {
+                // The uses of a header's parameters are not all known yet.
+                let leads_back = cfg.rank(edge.target) <= cfg.rank(block);
+                for (arg, param) in edge.args.iter().zip(&body.blocks[edge.target].params) {
+                    entries[arg.index()].uses += u32::from(leads_back || entries[param.index()].uses > 0);
                 }
             }
-        }
-        while let Some(value) = self.work.pop() {
-            if body.op(value) != Op::Param {
-                body.args(value).iter().for_each(|&arg| self.count(body, arg));
-                continue;
-            }
-            let Entry { block, index, .. } = self.entries[value.index()];
-            for from in cfg.predecessors(block) {
-                if let Some(&arg) = body.blocks[from.block].edges[from.edge as usize].args.get(index as usize) {
-                    self.count(body, arg);
+            // Before the sweep reaches a definition, `own_uses` counts uses in the block whose complement is `rank`.
+            for (place, &inst) in insts.iter().enumerate().rev() {
+                if define(&mut entries[inst.index()], block, place as u32 + 2) || must_run(body.op(inst)) {
+                    for arg in body.args(inst) {
+                        let entry = &mut entries[arg.index()];
+                        entry.uses += 1;
+                        entry.own_uses = if entry.rank == !block.as_u32() { entry.own_uses + 1 } else { 1 };
+                        entry.rank = !block.as_u32();
+                    }
                 }
             }
+            params.iter().for_each(|param| _ = define(&mut entries[param.index()], block, 1));
         }
     }
 
     #[inline]
-    fn count(&mut self, body: &Body, value: Value) {
-        let entry = &mut self.entries[value.index()];
-        entry.uses += 1;
-        if entry.uses > 1 {
-            return;
-        }
-        if entry.index == u32::MAX {
-            self.constants.push(value);
-        } else if !must_run(body.op(value)) {
-            self.work.push(value);
-        }
+    pub(crate) fn entry(&self, value: Value) -> Entry {
+        self.entries[value.index()]
     }
 
-    /// The number of operands and edge arguments that are `value`.
+    /// The number of operands and edge arguments that are `value`. It may include arguments that a loop ignores.
     #[inline]
     pub fn uses(&self, value: Value) -> u32 {
-        self.entries[value.index()].uses
-    }
-
-    /// The constants that are used.
-    pub(crate) fn constants(&self) -> &[Value] {
-        &self.constants
+        self.entry(value).uses
     }
 
     /// Whether an instruction has to be emitted.
@@ -81,12 +81,20 @@ impl Usage {
         self.uses(inst) > 0 || must_run(body.op(inst))
     }
 
-    /// The block that defines `value` and its place there; `None` for a constant.
+    /// The block that defines `value`; `None` for a constant.
     #[inline]
-    pub fn place(&self, value: Value) -> Option<(Block, usize)> {
-        let Entry { block, index, .. } = self.entries[value.index()];
-        (index != u32::MAX).then_some((block, index as usize))
+    pub fn home(&self, value: Value) -> Option<Block> {
+        let entry = self.entry(value);
+        (!entry.is_constant()).then(|| Block::from_u32(entry.block))
     }
+}
+
+/// Completes the entry of a value whose uses are all counted, and tells whether it has any.
+#[inline]
+fn define(entry: &mut Entry, block: Block, rank: u32) -> bool {
+    let own_uses = if entry.rank == !block.as_u32() { entry.own_uses } else { 0 };
+    *entry = Entry { uses: entry.uses, own_uses, block: block.as_u32(), rank };
+    entry.uses > 0
 }
 
 /// Dropping a trap is the optimiser's decision, never a backend's.

@@ -81,12 +81,8 @@ impl Expansion<'_> {
         match placeholder {
             Placeholder::Op(value) => self.out.op(self.body, value),
             Placeholder::Identity => {}
-            Placeholder::IfFailed => self.opened.push(self.out.open_if(Some(false))),
-            Placeholder::Panic(value) => {
-                self.out.op(self.body, value);
-                self.out.unreachable();
-                self.close();
-            }
+            Placeholder::IfFailed => self.out.if_failed(),
+            Placeholder::Panic(value) => self.out.panic(value),
             Placeholder::Hint(likely) => self.hint = Some(likely),
             Placeholder::Try(block) => self.open_try(block),
             Placeholder::Guarded(block) => self.guarded(block),

@@ -86,7 +86,7 @@ fn find_loop_inputs(body: &Body, cfg: &Cfg, loops: &Loops, buffers: &mut Buffers
     for &block in cfg.order() {
         let Some(id) = loops.of(block) else { continue };
         for &arg in body.blocks[block].insts.iter().flat_map(|&inst| body.args(inst)) {
-            if buffers.usage.place(arg).is_some_and(|(home, _)| !loops.contains(id, home)) {
+            if buffers.usage.home(arg).is_some_and(|home| !loops.contains(id, home)) {
                 buffers.entries[arg.as_u32() as usize].feeds_loop = true;
             }
         }

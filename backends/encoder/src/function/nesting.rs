@@ -137,7 +137,7 @@ pub(super) fn copies<'a>(
         let to = locals.of(param).filter(|_| result != Some(index))?;
         let is_needed = match locals.of(arg) {
             Some(source) => source != to,
-            None => usage.place(arg).is_none() && !locals.is_preset(Literal { from, value: arg, to: param }),
+            None => usage.home(arg).is_none() && !locals.is_preset(Literal { from, value: arg, to: param }),
         };
         is_needed.then_some((arg, to))
     })

@@ -68,9 +68,10 @@ pub(super) struct Ranges {
     far_uses: Vec<FarUse>,
     /// The points of each block.
     extents: Vec<Segment>,
-    /// For each block, the last walk that found its variable alive at the start, and up to which point.
+    /// For each block's number, the last walk that found its variable alive at the start, and up to which point.
     reached: Vec<(u32, u32)>,
-    visited: Vec<Block>,
+    /// The numbers of the blocks that the walk has reached.
+    visited: Vec<u32>,
     walks: u32,
     budget: usize,
 }
@@ -100,6 +101,9 @@ impl Ranges {
                     self.define(param, block, start);
                 }
             }
+            if block == Block::ENTRY {
+                schedule.shared.iter().for_each(|&constant| self.define(constant, block, start));
+            }
             for (point, step) in
                 (start + 1..).zip(&schedule.steps[piece.steps.start as usize..piece.steps.end as usize])
             {
@@ -125,7 +129,7 @@ impl Ranges {
                 }
                 let is_result = schedule.piece(edge.target).result == Some(index);
                 let Some(from) = self.number(arg) else {
-                    if !is_result && usage.place(arg).is_none() {
+                    if !is_result && usage.home(arg).is_none() {
                         self.literals.push(Literal { from: block, value: arg, to: param });
                     }
                     continue;
@@ -202,24 +206,32 @@ impl Ranges {
         self.walks += 1;
         self.visited.clear();
         while let Some(&FarUse { block, point, next }) = self.far_uses.get(far as usize) {
-            self.reach(block, point);
+            self.reach(graph.number(block), point);
             far = next;
         }
         let mut done = 0;
-        while let Some(&block) = self.visited.get(done) {
+        while let Some(&number) = self.visited.get(done) {
             done += 1;
-            let sources = graph.cfg.predecessors(block);
+            let sources = graph.cfg.predecessors(graph.order[number as usize]);
             if !self.spend(sources.len()) {
                 return segments.push(hull);
             }
             for from in sources.iter().filter(|from| from.block != home) {
-                self.reach(from.block, self.extents[from.block.index()].end);
+                self.reach(graph.number(from.block), self.extents[from.block.index()].end);
             }
         }
-        self.visited.sort_unstable_by_key(|&block| graph.number(block));
+        // The blocks usually lie close together, and a scan then orders them faster than a sort.
+        let span = graph.number(home) + 1..=self.visited.iter().copied().max().unwrap_or_default();
+        if span.clone().count() < 8 * self.visited.len() {
+            self.visited.clear();
+            self.visited.extend(span.filter(|&number| self.reached[number as usize].0 == self.walks));
+        } else {
+            self.visited.sort_unstable();
+        }
         let mut current = Segment { start: hull.start, end: self.extents[home.index()].end };
-        for block in &self.visited {
-            let next = Segment { start: self.extents[block.index()].start, end: self.reached[block.index()].1 };
+        for &number in &self.visited {
+            let start = self.extents[graph.order[number as usize].index()].start;
+            let next = Segment { start, end: self.reached[number as usize].1 };
             if next.start == current.end {
                 current.end = next.end;
             } else {
@@ -230,13 +242,13 @@ impl Ranges {
     }
 
     #[inline]
-    fn reach(&mut self, block: Block, point: u32) {
-        let reached = &mut self.reached[block.index()];
+    fn reach(&mut self, number: u32, point: u32) {
+        let reached = &mut self.reached[number as usize];
         if reached.0 == self.walks {
             reached.1 = reached.1.max(point);
         } else {
             *reached = (self.walks, point);
-            self.visited.push(block);
+            self.visited.push(number);
         }
     }
 }

@@ -83,6 +83,7 @@ pub(super) fn write(
     let next = (results.len() <= 1).then_some(Target::Return);
     tasks.push(Task::Block(Block::ENTRY, next));
     let mut writer = Writer { input, schedule, locals, nesting, tasks, labels, out, results, open_ifs: 0 };
+    schedule.shared.iter().for_each(|&constant| writer.store((constant, writer.local(constant))));
     while let Some(task) = writer.tasks.pop() {
         match task {
             Task::Block(block, next) => writer.block(block, next),
@@ -176,7 +177,7 @@ impl Writer<'_> {
 
     fn steps(&mut self, start: u32, end: u32) {
         let body = self.input.body;
-        let mut cold_arm = Label::FUNCTION;
+
         for &step in &self.schedule.steps[start as usize..end as usize] {
             match step {
                 Step::Op(value) => self.out.op(body, value),
@@ -186,13 +187,9 @@ impl Writer<'_> {
                 Step::Drop => self.out.discard(),
                 Step::IfFailed => {
                     self.out.as_condition(body);
-                    cold_arm = self.out.open_if(Some(false));
+                    self.out.if_failed();
                 }
-                Step::Panic(value) => {
-                    self.out.op(body, value);
-                    self.out.unreachable();
-                    self.out.close(cold_arm);
-                }
+                Step::Panic(value) => self.out.panic(value),
             }
         }
     }

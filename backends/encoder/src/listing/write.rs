@@ -4,7 +4,16 @@ use super::locals::Locals;
 use super::{Hint, Inst, Label, Listing, Mark};
 use crate::{Unit, instruction, limits, refill};
 use reed_mir::*;
-use wasm_encoder::{BranchHint, InstructionSink, NameMap};
+use wasm_encoder::{BranchHint, Encode, InstructionSink, NameMap};
+
+// Most of all code is these few instructions, and `wasm_encoder`'s functions for them cannot be inlined.
+const UNREACHABLE: u8 = 0x00;
+const IF_WITHOUT_RESULT: [u8; 2] = [0x04, 0x40];
+const END: u8 = 0x0b;
+const LOCAL_GET: u8 = 0x20;
+const LOCAL_SET: u8 = 0x21;
+const LOCAL_TEE: u8 = 0x22;
+const I32_CONST: u8 = 0x41;
 
 /// An encoded function. Offsets count from the start of `bytes`.
 #[derive(Debug, Default)]
@@ -50,13 +59,23 @@ impl Writer {
         self.locals.declare(unit, listing, &mut self.bytes);
 
         let mut code = Code::default();
-        let mut blocks = listing.blocks.iter().peekable();
+        let mut blocks = &listing.blocks[..];
         for (place, &inst) in (0..).zip(&listing.insts) {
-            while let Some(&(_, label)) = blocks.next_if(|(start, _)| *start == Mark(place)) {
+            while let Some((&(_, label), rest)) = blocks.split_first().filter(|((start, _), _)| *start == Mark(place)) {
                 self.open(label).block(listing.frames[label].ty);
+                blocks = rest;
             }
             match inst {
+                Inst::Op(op, _) if let Some(opcode) = unit.opcodes[op as usize] => self.bytes.push(opcode),
+                Inst::Op(Op::Const, value) if let Imm::Const(Const::I32(number)) = body.imm(value) => {
+                    self.bytes.push(I32_CONST);
+                    signed(number, &mut self.bytes);
+                }
                 Inst::Op(op, value) => self.op(unit, id, body, op, value, &mut code)?,
+                Inst::Panic(value) => {
+                    self.op(unit, id, body, Op::PanicIf, value, &mut code)?;
+                    self.bytes.extend_from_slice(&[UNREACHABLE, END]);
+                }
                 Inst::Plain(op) => instruction::encode(unit, op, Imm::None, 0, &mut self.bytes)?,
                 Inst::BrTable(start, end) => {
                     limits::TABLE_ENTRIES.check(&owner, (end - start - 1) as usize)?;
@@ -115,19 +134,15 @@ impl Writer {
         match inst {
             Inst::Encoded(start, end) => self.bytes.extend_from_slice(&listing.encoded[start as usize..end as usize]),
             Inst::Get(local, null_is_fine) | Inst::Tee(local, null_is_fine) => {
-                let index = self.locals.index(local);
-                if matches!(inst, Inst::Get(..)) {
-                    self.sink().local_get(index);
-                } else {
-                    self.sink().local_tee(index);
-                }
+                self.local(if matches!(inst, Inst::Get(..)) { LOCAL_GET } else { LOCAL_TEE }, local);
                 if self.locals.is_demoted(local) && !null_is_fine {
                     self.sink().ref_as_non_null();
                 }
             }
-            Inst::Set(local) => {
-                let index = self.locals.index(local);
-                self.sink().local_set(index);
+            Inst::Set(local) => self.local(LOCAL_SET, local),
+            Inst::IfFailed => {
+                self.hint(Some(false));
+                self.bytes.extend_from_slice(&IF_WITHOUT_RESULT);
             }
             Inst::Drop => _ = self.sink().drop(),
             Inst::Loop(label) => _ = self.open(label).loop_(listing.frames[label].ty),
@@ -150,7 +165,20 @@ impl Writer {
                 self.hint(hint);
                 self.sink().br_if(depth);
             }
-            Inst::Op(..) | Inst::Plain(_) | Inst::BrTable(..) | Inst::Try(..) => unreachable!("these can fail"),
+            Inst::Op(..) | Inst::Panic(_) | Inst::Plain(_) | Inst::BrTable(..) | Inst::Try(..) => {
+                unreachable!("these can fail")
+            }
+        }
+    }
+
+    #[inline]
+    fn local(&mut self, opcode: u8, local: u32) {
+        match self.locals.index(local) {
+            index @ ..0x80 => self.bytes.extend_from_slice(&[opcode, index as u8]),
+            index => {
+                self.bytes.push(opcode);
+                index.encode(&mut self.bytes);
+            }
         }
     }
 
@@ -188,6 +216,15 @@ impl Writer {
         let catches: Vec<_> = handlers.iter().map(catch).collect();
         self.open(label).try_table(listing.frames[label].ty, catches);
     }
+}
+
+#[inline]
+fn signed(mut number: i32, bytes: &mut Vec<u8>) {
+    while !(-0x40..0x40).contains(&number) {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8 & 0x7f);
 }
 
 impl Listing {
