@@ -28,8 +28,14 @@ pub fn read<'a>(module: &mut Module, types: &TypeMap, sections: &[Payload<'a>]) 
         let read = match section.as_known() {
             KnownCustom::Name(names) => read_names(module, types, &mut extras, names),
             KnownCustom::BranchHints(hints) => read_hints(&mut extras, hints),
-            _ if holds_code_offsets(name) => Ok(dropped.push(format!("`{}`", name.escape_debug()))),
-            _ => Ok(module.custom_sections.push(CustomSection { name: name.into(), bytes: section.data().into() })),
+            _ if holds_code_offsets(name) => {
+                dropped.push(format!("`{}`", name.escape_debug()));
+                continue;
+            }
+            _ => {
+                module.custom_sections.push(CustomSection { name: name.into(), bytes: section.data().into() });
+                continue;
+            }
         };
         // Engines run a module whatever its custom sections hold.
         if let Err(error) = read {
