@@ -6,7 +6,8 @@
 //! A constant that edges pass is *preset*, once and before their branches, where its parameter's web is free.
 
 use super::Input;
-use super::ranges::{Literal, Ranges, Segment, Transfer};
+use super::ranges::{Literal, Ranges, Transfer};
+use super::segments::{Segment, Segments};
 use crate::{Listing, refill};
 use reed_mir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,8 +38,8 @@ pub(super) struct Locals {
     by_value: Vec<u32>,
     /// One for each variable.
     webs: Vec<Web>,
-    /// Lists of disjoint segments in order; only the first `lists` are in use.
-    segments: Vec<Vec<Segment>>,
+    /// Only the first `lists` are in use.
+    segments: Vec<Segments>,
     lists: usize,
     /// The variables by their starts.
     order: Vec<u32>,
@@ -105,10 +106,10 @@ impl Locals {
         pair.sort_by_key(|&(_, list)| self.segments[list].len());
         let [(small, small_list), (large, large_list)] = pair;
         let [few, many] = self.segments.get_disjoint_mut([small_list, large_list]).expect("two webs, two lists");
-        if few.iter().any(|&segment| overlaps(many, segment)) {
+        if few.iter().any(|segment| many.overlaps(segment)) {
             return false;
         }
-        merge(many, few);
+        few.iter().for_each(|segment| many.insert(segment));
         self.webs[small].parent = large as u32;
         self.webs[large].end = self.webs[large].end.max(self.webs[small].end);
         true
@@ -165,7 +166,7 @@ impl Locals {
     fn list(&mut self, input: Input, ranges: &mut Ranges, web: u32) -> usize {
         if self.webs[web as usize].segments == NONE {
             if self.lists == self.segments.len() {
-                self.segments.push(Vec::new());
+                self.segments.push(Segments::default());
             }
             self.segments[self.lists].clear();
             ranges.segments(input, web, &mut self.segments[self.lists]);
@@ -253,21 +254,4 @@ fn preset_home(Input { body, graph, .. }: Input, ranges: &mut Ranges, literals: 
         }
     }
     Some(home)
-}
-
-fn overlaps(segments: &[Segment], segment: Segment) -> bool {
-    let first = segments.partition_point(|other| other.end <= segment.start);
-    segments.get(first).is_some_and(|other| other.start < segment.end)
-}
-
-/// Merges from the back, so that a web which grows along the function costs only its new segments.
-fn merge(many: &mut Vec<Segment>, few: &[Segment]) {
-    let mut unmoved = many.len();
-    many.extend_from_slice(few);
-    for (before, &segment) in few.iter().enumerate().rev() {
-        let first = many[..unmoved].partition_point(|other| other.start < segment.start);
-        many.copy_within(first..unmoved, first + before + 1);
-        many[first + before] = segment;
-        unmoved = first;
-    }
 }

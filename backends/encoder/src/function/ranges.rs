@@ -6,6 +6,7 @@
 
 use super::Input;
 use super::schedule::{Schedule, Step};
+use super::segments::{Segment, Segments};
 use crate::refill;
 use reed_mir::*;
 
@@ -13,13 +14,6 @@ const NONE: u32 = u32::MAX;
 /// The edges that the walks may follow: at first, and more for each point and for each variable that is asked about.
 const FIRST_BUDGET: usize = 1 << 18;
 const BUDGET_PER_ITEM: usize = 32;
-
-/// The points from `start` up to, but not including, `end`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Segment {
-    pub(super) start: u32,
-    pub(super) end: u32,
-}
 
 /// A value that needs a local.
 #[derive(Clone, Copy, Debug)]
@@ -196,11 +190,11 @@ impl Ranges {
         }
     }
 
-    /// Writes, in order, segments that cover every point at which a variable is alive.
-    pub(super) fn segments(&mut self, Input { graph, .. }: Input, number: u32, segments: &mut Vec<Segment>) {
+    /// Adds segments that cover every point at which a variable is alive.
+    pub(super) fn segments(&mut self, Input { graph, .. }: Input, number: u32, segments: &mut Segments) {
         let Variable { hull, block: home, near_end, mut far, .. } = self.variables[number as usize];
         if far == NONE {
-            return segments.push(Segment { start: hull.start, end: near_end });
+            return segments.insert(Segment { start: hull.start, end: near_end });
         }
         self.budget += BUDGET_PER_ITEM;
         self.walks += 1;
@@ -214,7 +208,7 @@ impl Ranges {
             done += 1;
             let sources = graph.cfg.predecessors(graph.order[number as usize]);
             if !self.spend(sources.len()) {
-                return segments.push(hull);
+                return segments.insert(hull);
             }
             for from in sources.iter().filter(|from| from.block != home) {
                 self.reach(graph.number(from.block), self.extents[from.block.index()].end);
@@ -228,17 +222,11 @@ impl Ranges {
         } else {
             self.visited.sort_unstable();
         }
-        let mut current = Segment { start: hull.start, end: self.extents[home.index()].end };
+        segments.insert(Segment { start: hull.start, end: self.extents[home.index()].end });
         for &number in &self.visited {
             let start = self.extents[graph.order[number as usize].index()].start;
-            let next = Segment { start, end: self.reached[number as usize].1 };
-            if next.start == current.end {
-                current.end = next.end;
-            } else {
-                segments.push(std::mem::replace(&mut current, next));
-            }
+            segments.insert(Segment { start, end: self.reached[number as usize].1 });
         }
-        segments.push(current);
     }
 
     #[inline]
