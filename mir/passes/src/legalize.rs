@@ -11,6 +11,8 @@ mod layout;
 mod panics;
 mod threads;
 
+pub(crate) use layout::place_statics;
+
 use crate::util::Cursor;
 use reed_mir::*;
 

@@ -3,10 +3,20 @@
 //! [`Pipeline::standard`] is what a build mode runs. [`Pipeline::legalizing`] then replaces what WebAssembly does
 //! not have, once for all backends.
 
+mod bulk;
 pub mod checks;
+mod dead;
 mod inline;
 mod legalize;
+mod loops;
+mod multiply;
+mod offsets;
 mod pipeline;
+mod promote;
+mod propagate;
+mod prove;
+mod select;
+mod simplify;
 mod tail_calls;
 mod unused;
 mod util;

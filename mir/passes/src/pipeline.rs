@@ -1,7 +1,7 @@
 //! The table of passes, and the order in which each goal runs them.
 
 use crate::*;
-use reed_mir::{Context, Goal, Module, Pass};
+use reed_mir::{Context, Goal, Module, Pass, Traps};
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ struct BuiltIn {
     name: &'static str,
     description: &'static str,
     run: fn(&mut Module, &Context),
+    skips_exact_traps: bool,
 }
 
 impl Pass for BuiltIn {
@@ -23,30 +24,58 @@ impl Pass for BuiltIn {
     }
 
     fn run(&self, module: &mut Module, context: &Context) {
-        (self.run)(module, context);
+        if !(self.skips_exact_traps && module.traps == Traps::Exact) {
+            (self.run)(module, context);
+        }
     }
 }
 
 macro_rules! table {
     ($($name:literal $run:path, $description:literal;)*) => {
-        const TABLE: &[BuiltIn] = &[$(BuiltIn { name: $name, description: $description, run: $run }),*];
+        const TABLE: &[BuiltIn] = &[$(BuiltIn { name: $name, description: $description, run: $run, skips_exact_traps: false }),*];
     };
 }
 
 table! {
+    "proven" prove::require, "reports the checks that cannot be proved in a function that asks for that";
     "tail-calls" tail_calls::run, "under --tail-calls, turns calls in tail position into tail calls";
     "inline-always" inline::always, "replaces every call to an always-inlined function";
     "unused" unused::run, "removes the items that nothing reaches";
+    "simplify" simplify::run, "folds constants, numbers values, removes repeated loads and takes known branches";
+    "dead" dead::run, "removes the instructions and parameters that nothing depends on";
+    "promote" promote::run, "turns stack slots and objects that do not escape into values";
+    "propagate" propagate::run, "carries constants through globals and into private functions";
+    "inline" inline::by_cost, "inlines small functions, calls in loops and only calls";
+    "prove" prove::run, "removes the checks and branches that ranges and relations settle";
+    "hoist" loops::hoist::run, "moves what does not change out of loops";
+    "peel" loops::peel::run, "writes out short loops, and the first round of those that repeat a load";
+    "version" prove::version_loops, "guards a copy of a loop that needs no checks";
+    "select" select::run, "replaces short branches with select";
+    "widen" loops::widen::run, "turns simple loops into bulk ops or SIMD, or unrolls them";
+    "rotate" loops::rotate::run, "moves the test of a loop to its bottom";
+    "bulk" bulk::run, "writes out short copies and fills";
+    "place" legalize::place_statics, "gives statics their addresses";
+    "offsets" offsets::run, "moves constant parts of addresses into loads and stores";
+    "multiply" multiply::run, "gives checked 64-bit products a short way for small operands";
     "legalize" legalize::run, "expands checks, lays out memory and the shadow stack, and makes loops reducible";
 }
 
-const DEBUG: &str = "tail-calls inline-always unused";
-const SPEED: &str = DEBUG;
-const SIZE: &str = DEBUG;
+const DEBUG: &str = "proven tail-calls inline-always unused";
+
+// Code with exact traps comes from another compiler's optimiser, and is not to grow. It skips the steps in brackets.
+const SPEED: &str = "proven tail-calls inline-always [unused] simplify [promote] [propagate] [inline] unused
+    [propagate] [simplify] [prove] [hoist] [peel] [version] [select] [widen] [rotate]
+    [unused] [bulk] [place] [simplify] [offsets] [multiply] [dead]";
+const SIZE: &str = "proven tail-calls inline-always [unused] simplify [promote] propagate inline unused
+    [propagate] [simplify] prove select [unused] [bulk] [place] simplify [offsets] [dead]";
 
 /// Every built-in pass.
 pub fn all() -> Vec<Arc<dyn Pass>> {
     TABLE.iter().map(|&pass| Arc::new(pass) as Arc<dyn Pass>).collect()
+}
+
+fn find(name: &str) -> Result<BuiltIn, UnknownPass> {
+    TABLE.iter().copied().find(|pass| pass.name == name).ok_or_else(|| UnknownPass { name: name.into() })
 }
 
 /// A name that no built-in pass has.
@@ -98,17 +127,18 @@ impl Pipeline {
         Pipeline::listed("legalize")
     }
 
-    fn listed(names: &str) -> Pipeline {
-        Pipeline::named(&names.split_whitespace().collect::<Vec<_>>()).expect("the lists name rows of the table")
+    fn listed(steps: &str) -> Pipeline {
+        let step = |step: &str| {
+            let pass = find(step.trim_matches(['[', ']'])).expect("the lists name rows of the table");
+            Arc::new(BuiltIn { skips_exact_traps: step.starts_with('['), ..pass }) as Arc<dyn Pass>
+        };
+        Pipeline { passes: steps.split_whitespace().map(step).collect() }
     }
 
     /// The built-in passes with these names.
     pub fn named(names: &[impl AsRef<str>]) -> Result<Pipeline, UnknownPass> {
-        let find = |name: &str| match TABLE.iter().find(|pass| pass.name == name) {
-            Some(&pass) => Ok(Arc::new(pass) as Arc<dyn Pass>),
-            None => Err(UnknownPass { name: name.into() }),
-        };
-        Ok(Pipeline { passes: names.iter().map(|name| find(name.as_ref())).collect::<Result<_, _>>()? })
+        let passes = names.iter().map(|name| Ok(Arc::new(find(name.as_ref())?) as Arc<dyn Pass>));
+        Ok(Pipeline { passes: passes.collect::<Result<_, _>>()? })
     }
 
     /// Adds a pass at the end.

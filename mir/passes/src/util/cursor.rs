@@ -1,6 +1,5 @@
 //! Writing instructions into a body that already exists.
 
-use reed_mir::arith::Binary;
 use reed_mir::*;
 
 /// Collects new and kept instructions, which then become part of a block.
@@ -96,60 +95,4 @@ impl Emit for Cursor<'_> {
     fn known(&self, value: Value) -> Option<Const> {
         self.body.as_const(value)
     }
-}
-
-/// The first `N` operands of an instruction that has them.
-#[inline]
-pub(crate) fn operands<const N: usize>(body: &Body, inst: Value) -> [Value; N] {
-    let args = body.args(inst);
-    std::array::from_fn(|index| args[index])
-}
-
-/// The type that a check or an exact op computes in; for a pair, the first.
-#[inline]
-pub(crate) fn int_type(body: &Body, inst: Value) -> IntType {
-    match body.imm(inst) {
-        Imm::Int(ty) | Imm::IntPair(ty, _) => ty,
-        other => unreachable!("{other:?} names no integer type"),
-    }
-}
-
-/// Makes an exact op or a `narrow` forget what held where it stood, so that it can run anywhere. Returns false if
-/// nothing is left of it but an alias.
-#[inline]
-pub(crate) fn unpin(body: &mut Body, inst: Value) -> bool {
-    if let Some(op) = Binary::of_exact(body.op(inst)) {
-        body.replace(inst, op.op(int_type(body, inst)), Imm::None, &operands::<2>(body, inst));
-    } else if body.op(inst) == Op::Narrow {
-        body.alias(inst, body.args(inst)[0]);
-        return false;
-    }
-    true
-}
-
-/// The call that a tail call makes, or the tail call that a call can become.
-pub(crate) fn toggle_tail(op: Op) -> Op {
-    match op {
-        Op::Call => Op::ReturnCall,
-        Op::CallRef => Op::ReturnCallRef,
-        Op::CallIndirect => Op::ReturnCallIndirect,
-        Op::ReturnCall => Op::Call,
-        Op::ReturnCallRef => Op::CallRef,
-        Op::ReturnCallIndirect => Op::CallIndirect,
-        _ => unreachable!("{op:?} is no call"),
-    }
-}
-
-/// The signature of what a call of any kind calls.
-pub(crate) fn callee_signature(module: &Module, imm: Imm) -> &Signature {
-    match imm {
-        Imm::Func(func) => module.func_signature(func),
-        Imm::Def(ty) | Imm::Indirect(ty, _) => module.signature(ty),
-        _ => unreachable!("{imm:?} names no callee"),
-    }
-}
-
-/// The number of instructions in the blocks.
-pub(crate) fn size(body: &Body) -> usize {
-    body.blocks.values().map(|block| block.insts.len()).sum()
 }

@@ -1,0 +1,19 @@
+//! The passes that reshape loops, and the analyses that they share.
+
+mod address;
+mod copies;
+mod counted;
+pub(crate) mod hoist;
+mod idioms;
+mod lanes;
+mod nest;
+pub(crate) mod peel;
+pub(crate) mod rotate;
+mod strip;
+mod vectorize;
+pub(crate) mod widen;
+
+pub(crate) use address::Form;
+pub(crate) use copies::Copies;
+pub(crate) use counted::{Counted, Counter};
+pub(crate) use nest::{Nest, Shape};

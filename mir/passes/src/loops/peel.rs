@@ -1,0 +1,84 @@
+//! Runs the first rounds of a loop as straight code: all of a short one, and one of a loop that repeats a load.
+//!
+//! A load that may trap cannot be hoisted. Once its first run stands before the loop, `simplify` removes the others.
+
+use super::hoist::is_repeatable;
+use super::{Copies, Counted, Nest, Shape};
+use crate::simplify::clean_up;
+use crate::util::{CallGraph, Classes, Scene, State, cannot_trap};
+use reed_mir::*;
+use rustc_hash::FxHashSet;
+
+/// A loop is written out if it has this many rounds at most, and they come to this many instructions at most.
+const MAX_ROUNDS: usize = 16;
+const MAX_WRITTEN_OUT: usize = 160;
+/// The largest loop whose first round is copied.
+const MAX_PEELED: usize = 80;
+/// How many levels of a nest can be written out.
+const MAX_LEVELS: usize = 2;
+
+pub(crate) fn run(module: &mut Module, context: &Context) {
+    let state = State::new(module, &CallGraph::new(module));
+    module.update_bodies(|module, _, body| {
+        let scene = Scene { module, state: &state, context };
+        for level in 0..=MAX_LEVELS {
+            let Some(nest) = Nest::prepared(body) else { return };
+            let mut chosen: Vec<(Shape, usize)> = (nest.innermost(body).filter(|_| level < MAX_LEVELS))
+                .filter_map(|shape| short_count(body, &nest, &shape).map(|count| (shape, count)))
+                .collect();
+            let is_last = chosen.is_empty();
+            if is_last {
+                let written = state.loop_writes(module, body, &nest.loops);
+                let repeating = nest
+                    .innermost(body)
+                    .filter(|shape| repeats_load(&scene, body, &nest, shape, written[shape.id.index()]));
+                chosen.extend(repeating.map(|shape| (shape, 1)));
+            }
+            let mut copies = Copies::default();
+            chosen.iter().for_each(|(shape, count)| peel(body, &mut copies, shape, *count));
+            if !chosen.is_empty() {
+                copies.repair(body);
+                clean_up(&scene, body);
+            }
+            if is_last {
+                return;
+            }
+        }
+    });
+}
+
+/// How many copies a short loop needs: the last only fails the test.
+fn short_count(body: &Body, nest: &Nest, shape: &Shape) -> Option<usize> {
+    let rounds = Counted::find(body, nest, shape)?.rounds(body, MAX_ROUNDS)?;
+    // The test, the step and the jumps fold away.
+    let work = shape.size(body).saturating_sub(4);
+    let calls = shape.insts(body).any(|inst| body.op(inst).is_call());
+    (rounds <= 1 || (rounds * work <= MAX_WRITTEN_OUT && !calls)).then_some(rounds + 1)
+}
+
+fn repeats_load(scene: &Scene, body: &Body, nest: &Nest, shape: &Shape, written: Classes) -> bool {
+    if shape.size(body) > MAX_PEELED {
+        return false;
+    }
+    let mut repeated = FxHashSet::default();
+    let always_run = shape.blocks.iter().filter(|&&block| nest.dominators.dominates(block, shape.latch));
+    always_run.flat_map(|&block| &body.blocks[block].insts).any(|&inst| {
+        body.args(inst).iter().all(|arg| nest.is_invariant(shape.id, *arg) || repeated.contains(arg))
+            && is_repeatable(scene.module, scene.state, body, inst, written)
+            && repeated.insert(inst)
+            && (!cannot_trap(scene.module, body, inst) || matches!(body.op(inst), Op::CheckNull | Op::CastSafe))
+    })
+}
+
+fn peel(body: &mut Body, copies: &mut Copies, shape: &Shape, count: usize) {
+    let (mut from, mut to) = (shape.preheader, shape.header);
+    let mut lead = |body: &mut Body, target: Block, next_from: Block| {
+        body.blocks[from].edges.iter_mut().filter(|edge| edge.target == to).for_each(|edge| edge.target = target);
+        (from, to) = (next_from, target);
+    };
+    for _ in 0..count {
+        let copy = copies.duplicate(body, &shape.blocks);
+        lead(body, copy.block(shape.header), copy.block(shape.latch));
+    }
+    lead(body, shape.header, shape.latch);
+}

@@ -1,0 +1,153 @@
+//! Puts a faster loop, which does several rounds at a time, in front of a simple one, which is left the remainder.
+
+use super::copies::Mapping;
+use super::{Counted, Counter, Form, Nest, Shape};
+use crate::util::Cursor;
+use reed_mir::arith::{self, Binary, Compare};
+use reed_mir::*;
+
+/// A counted loop whose header only tests, and whose one other block does the work.
+pub(super) struct Simple<'a> {
+    pub nest: &'a Nest,
+    pub shape: Shape,
+    pub counted: Counted,
+    /// What each round adds to the counter, which moves toward the bound.
+    pub stride: i128,
+    pub params: Values,
+    pub first: Values,
+    pub next: Values,
+    /// The instructions of a round, without the jump.
+    pub work: Vec<Value>,
+}
+
+/// The test for entering the faster loop, and how far that moves the counter.
+pub(super) struct Entry {
+    pub condition: Value,
+    pub span: Value,
+}
+
+impl<'a> Simple<'a> {
+    pub fn find(body: &Body, nest: &'a Nest, shape: Shape) -> Option<Simple<'a>> {
+        let counted = Counted::find(body, nest, &shape).filter(|counted| counted.test == shape.header)?;
+        let (header, latch) = (&body.blocks[shape.header], &body.blocks[shape.latch]);
+        let (&jump, work) = latch.insts.split_last()?;
+        let (_, test) = header.insts.split_last()?;
+        let rises = matches!(counted.how, Compare::Lt | Compare::Le);
+        let stride = counted
+            .counter
+            .stride(body)
+            .filter(|stride| (1..1 << 16).contains(&if rises { *stride } else { -stride }))?;
+        // The faster loop skips the test, so the header must do nothing that could be missed.
+        let is_plain = |&inst: &Value| body.op(inst).effects().is_pure() || Binary::of_exact(body.op(inst)).is_some();
+        let is_simple = shape.blocks.len() == 2
+            && body.op(jump) == Op::Jump
+            && latch.params.is_empty()
+            && test.iter().all(is_plain);
+        let (params, first, next) =
+            (header.params.clone(), shape.entry(body).args.clone(), shape.back(body).args.clone());
+        let work = test.iter().chain(work).copied().collect();
+        (is_simple && (0..1 << 16).contains(&(counted.offset * stride.signum()))).then_some(Simple {
+            nest,
+            shape,
+            counted,
+            stride,
+            params,
+            first,
+            next,
+            work,
+        })
+    }
+
+    pub fn is_invariant(&self, value: Value) -> bool {
+        self.nest.is_invariant(self.shape.id, value)
+    }
+
+    /// What each round adds to an `i32`, if that is a constant.
+    pub fn stride_of(&self, body: &mut Body, value: Value) -> Option<i32> {
+        Form::of(body, value).terms.into_iter().try_fold(0i32, |sum, (term, factor)| {
+            let own = if self.is_invariant(term) {
+                0
+            } else {
+                Counter::of(body, self.nest, &self.shape, term)?.stride(body)?
+            };
+            Some(sum.wrapping_add((own as i32).wrapping_mul(factor as i32)))
+        })
+    }
+
+    /// A mapping in which the loop's parameters have these values.
+    pub fn bind(&self, values: &[Value]) -> Mapping {
+        let mut mapping = Mapping::default();
+        mapping.values.extend(self.params.iter().copied().zip(values.iter().copied()));
+        mapping
+    }
+
+    /// Emits a value that has a [`stride_of`](Self::stride_of), for the round that `mapping` binds.
+    pub fn compute(&self, c: &mut Cursor, mapping: &mut Mapping, value: Value) -> Value {
+        if self.is_invariant(value) || mapping.values.contains_key(&value) {
+            return mapping.value(value);
+        }
+        Values::from_slice(c.body.args(value)).into_iter().for_each(|arg| _ = self.compute(c, mapping, arg));
+        let copy = mapping.copy(c.body, value);
+        crate::util::unpin(c.body, copy);
+        c.insts.push(copy);
+        copy
+    }
+
+    /// Emits the test that the loop has at least `least` rounds left, and the span of all whole `chunk`s of them.
+    pub fn entry(&self, c: &mut Cursor, chunk: u32, least: u32) -> Entry {
+        let Counted { counter, how, ty, bound, offset, .. } = self.counted;
+        let unsigned = IntType::of(ty.repr(), false);
+        let toward = if self.stride > 0 { [bound, counter.first] } else { [counter.first, bound] };
+        let room = c.op(Binary::Sub.op(ty), &toward);
+        // A test that lets the bound itself pass allows one more step. Leaving that out cannot overflow.
+        let lost = (offset.abs() - i128::from(matches!(how, Compare::Le | Compare::Ge))).max(0);
+        let runs = c.op(how.op(ty), &[counter.first, bound]);
+        let needed = lost + self.stride.abs() * i128::from(least);
+        let is_long = arith::with_constant(c, Compare::Ge.op(unsigned), ty, room, needed);
+        let room = arith::offset(c, ty, room, -lost);
+        let bytes = self.stride.abs() * i128::from(chunk);
+        let span = if (bytes as u64).is_power_of_two() {
+            arith::with_constant(c, Binary::And.op(ty), ty, room, -bytes)
+        } else {
+            let rest = arith::with_constant(c, Binary::Rem.op(unsigned), ty, room, bytes);
+            c.op(Binary::Sub.op(ty), &[room, rest])
+        };
+        Entry { condition: c.op(Op::I32And, &[runs, is_long]), span }
+    }
+
+    /// The counter's value after `entry`'s span.
+    pub fn end(&self, c: &mut Cursor, entry: &Entry) -> Value {
+        let op = if self.stride > 0 { Binary::Add } else { Binary::Sub };
+        c.op(op.op(self.counted.ty), &[self.counted.counter.first, entry.span])
+    }
+
+    /// Ends the preheader, after what `c` holds, with a choice between `faster` and the loop as it is.
+    pub fn divert(&self, c: &mut Cursor, entry: &Entry, faster: Edge) {
+        c.body.blocks[self.shape.preheader].insts.pop();
+        let plain = Edge::new(self.shape.header, &self.first);
+        c.terminate(self.shape.preheader, Op::Branch, &[entry.condition], [faster, plain]);
+    }
+
+    /// Wires up `block`, whose instructions are `round`, as the faster loop. `finish` turns what its last round
+    /// passes on into the values with which the original goes on.
+    pub fn close(&self, c: &mut Cursor, entry: &Entry, faster: Faster, finish: impl FnOnce(&mut Cursor, &mut Values)) {
+        let Faster { block, first, round, mut next } = faster;
+        let (index, end) = (self.counted.counter.index, self.end(c, entry));
+        self.divert(c, entry, Edge::new(block, &first));
+        c.insts = round;
+        let after = c.body.add_block();
+        let goes_on = c.op(Compare::Ne.op(self.counted.ty), &[next[index], end]);
+        c.terminate(block, Op::Branch, &[goes_on], [Edge::new(block, &next), after.into()]);
+        next[index] = end;
+        finish(c, &mut next);
+        c.jump(after, self.shape.header, &next);
+    }
+}
+
+/// A loop of one block, with a parameter for each of the original's.
+pub(super) struct Faster {
+    pub block: Block,
+    pub first: Values,
+    pub round: Vec<Value>,
+    pub next: Values,
+}

@@ -1,0 +1,216 @@
+//! One walk of a function's dominator tree, which gathers facts on the way down and removes what they settle.
+//!
+//! It rewrites instructions in place and leaves the graph alone, so that what one walk learns holds for the next.
+
+use super::Signatures;
+use super::claims::Claims;
+use super::facts::{Facts, Mark};
+use super::range::{Interval, Range};
+use super::rules::{Verdict, remove_check};
+use crate::loops::Nest;
+use crate::util::{direct_callee, operands};
+use reed_mir::*;
+use rustc_hash::FxHashMap;
+
+/// The prover's state for one function.
+pub(crate) struct Prover {
+    pub nest: Nest,
+    claims: Claims,
+    /// The range of what the edges pass each parameter: so far on this walk, and on the last.
+    passed: FxHashMap<Value, Range>,
+    settled: FxHashMap<Value, Range>,
+    /// The range of each argument of each direct call, and of the single result, as the last walk found them.
+    pub arguments: Vec<(FuncId, usize, Range)>,
+    pub result: Option<Range>,
+    pub failing: Vec<Value>,
+}
+
+/// What a walk is told.
+pub(crate) struct Setting<'a> {
+    pub module: &'a Module,
+    pub context: &'a Context,
+    pub func: FuncId,
+    pub signatures: &'a Signatures,
+}
+
+fn is_integer(body: &Body, value: Value) -> bool {
+    matches!(body.ty(value), Type::I32 | Type::I64)
+}
+
+impl Prover {
+    pub fn new(body: &Body, nest: Nest) -> Prover {
+        let claims = if nest.is_reducible { Claims::new(body, &nest) } else { Claims::default() };
+        let (passed, settled) = Default::default();
+        Prover { nest, claims, passed, settled, arguments: Vec::new(), result: None, failing: Vec::new() }
+    }
+
+    /// Walks the function. `left` is called after each block's subtree, with the facts that held before the block.
+    pub fn walk(&mut self, setting: &Setting, body: &mut Body, mut left: impl FnMut(&mut Body, &Nest, &Facts, Block)) {
+        let mut facts = Facts::new(body);
+        let mut reached = vec![!self.nest.is_reducible; body.blocks.len()];
+        reached[0] = true;
+        (self.arguments, self.result, self.failing) = (Vec::new(), None, Vec::new());
+        for (&param, &range) in body.params().iter().zip(setting.signatures.params(setting.func)) {
+            range.into_iter().for_each(|range| facts.define(param, range));
+        }
+        let mut open: Vec<(Block, Mark)> = Vec::new();
+        let count = self.nest.dominators.preorder().len();
+        for number in 0..=count {
+            while let Some((block, mark)) =
+                open.pop_if(|(block, _)| self.nest.dominators.span(*block).end as usize <= number)
+            {
+                facts.undo(mark);
+                left(body, &self.nest, &facts, block);
+            }
+            let Some(&block) = self.nest.dominators.preorder().get(number).filter(|block| reached[block.index()])
+            else {
+                continue;
+            };
+            open.push((block, facts.mark()));
+            self.enter(body, &mut facts, block);
+            let mut insts = std::mem::take(&mut body.blocks[block].insts);
+            insts.retain(|&inst| self.visit(setting, body, &mut facts, inst));
+            body.blocks[block].insts = insts;
+            self.leave(body, &mut facts, block, &mut reached);
+        }
+        self.settled = std::mem::take(&mut self.passed);
+        self.claims.settle();
+    }
+
+    fn enter(&mut self, body: &Body, facts: &mut Facts, block: Block) {
+        let sources = self.nest.cfg.predecessors(block);
+        let is_header = self.nest.cfg.is_header(block);
+        if let [from] = sources {
+            assume_edge(body, facts, from.block, from.edge as usize);
+        }
+        let ranges = if is_header { &self.settled } else { &self.passed };
+        for param in body.blocks[block].params.iter().filter(|_| self.nest.is_reducible) {
+            ranges.get(param).into_iter().for_each(|&range| facts.define(*param, range));
+        }
+        let mut entries = sources.iter().filter(|from| is_header && !self.nest.dominators.dominates(block, from.block));
+        let entry = entries.next().filter(|_| entries.next().is_none());
+        let entry = entry.map(|from| &body.blocks[from.block].edges[from.edge as usize]);
+        self.claims.assume(body, facts, block, is_header, entry);
+    }
+
+    fn leave(&mut self, body: &mut Body, facts: &mut Facts, block: Block, reached: &mut [bool]) {
+        let last = body.terminator(block);
+        let taken = (body.op(last) == Op::Branch).then(|| facts.range(body, body.args(last)[0]).truth()).flatten();
+        if let Some(truth) = taken {
+            body.args_mut(last)[0] = body.constant(Const::I32(truth.into()));
+        }
+        for (index, edge) in body.blocks[block].edges.iter().enumerate() {
+            if taken.is_some_and(|truth| truth == (index == 1)) {
+                continue;
+            }
+            reached[edge.target.index()] = true;
+            if edge.args.iter().any(|&arg| is_integer(body, arg)) || self.claims.concern(edge.target) {
+                let mark = facts.mark();
+                assume_edge(body, facts, block, index);
+                let pairs = body.blocks[edge.target].params.iter().zip(&edge.args);
+                for (&param, &arg) in pairs.filter(|(_, arg)| is_integer(body, **arg)) {
+                    let range = facts.range(body, arg);
+                    self.passed.entry(param).and_modify(|all| *all = all.join(range)).or_insert(range);
+                }
+                self.claims.check_edge(body, facts, edge, self.nest.dominators.dominates(edge.target, block));
+                facts.undo(mark);
+            }
+        }
+    }
+
+    /// Returns whether `inst` stays in its block.
+    fn visit(&mut self, setting: &Setting, body: &mut Body, facts: &mut Facts, inst: Value) -> bool {
+        facts.trust_types(body, inst);
+        let mut is_check = body.op(inst).effects().is_check();
+        if is_check {
+            match facts.judge(body, inst) {
+                Verdict::Passes(reason) => {
+                    setting.context.removed(setting.module, body, inst, reason);
+                    is_check = false;
+                    if !remove_check(body, inst) {
+                        return false;
+                    }
+                }
+                Verdict::Fails => self.failing.push(inst),
+                Verdict::Unknown => {}
+            }
+        }
+        self.note_calls(body, facts, inst);
+        if is_integer(body, inst) {
+            cheapen(setting.module, body, facts, inst);
+            facts.define_result(setting.module, body, inst);
+            let returned = direct_callee(body, inst).and_then(|callee| setting.signatures.result(callee));
+            returned.into_iter().for_each(|range| facts.define(inst, range));
+            let effects = body.op(inst).effects();
+            if let Some(only) = facts.range(body, inst).view(true).single()
+                && (effects.is_pure() || arith::Binary::of_exact(body.op(inst)).is_some())
+            {
+                body.replace(inst, Op::Const, Imm::Const(IntType::of(body.ty(inst), true).constant(only)), &[]);
+                return false;
+            }
+        }
+        if is_check {
+            facts.assume_passed(body, inst);
+        }
+        true
+    }
+
+    fn note_calls(&mut self, body: &Body, facts: &Facts, inst: Value) {
+        let (op, args) = (body.op(inst), body.args(inst));
+        if let Some(callee) = direct_callee(body, inst) {
+            let integers = args.iter().enumerate().filter(|(_, arg)| is_integer(body, **arg));
+            self.arguments.extend(integers.map(|(index, &arg)| (callee, index, facts.range(body, arg))));
+        }
+        if let (Op::Return, &[result]) = (op, args) {
+            let range = facts.range(body, result);
+            self.result = Some(self.result.map_or(range, |all| all.join(range)));
+        }
+    }
+}
+
+fn assume_edge(body: &Body, facts: &mut Facts, from: Block, edge: usize) {
+    let last = body.terminator(from);
+    match body.op(last) {
+        Op::Branch => facts.assume_condition(body, body.args(last)[0], edge == 0),
+        Op::Switch => {
+            let most = if edge + 1 == body.blocks[from].edges.len() { i128::MAX } else { edge as i128 };
+            facts.restrict(body, body.args(last)[0], false, Interval::new(edge as i128, most));
+        }
+        _ => {}
+    }
+}
+
+/// Picks a cheaper op that gives the same for these operands. Adding zero stands for doing nothing.
+fn cheapen(module: &Module, body: &mut Body, facts: &Facts, inst: Value) {
+    use Op::*;
+    let (op, ty) = (body.op(inst), IntType::of(body.ty(inst), false));
+    let range = |index: usize| facts.range(body, body.args(inst)[index]);
+    let natural = || body.args(inst).iter().all(|&arg| facts.range(body, arg).is_natural());
+    let is_identity = match op {
+        I32And | I64And => range(1).view(false).single().is_some_and(|mask| range(0).bits() & !(mask as u64) == 0),
+        I32Extend8S => range(0).view(true).fits(IntType::I8),
+        I32Extend16S => range(0).view(true).fits(IntType::I16),
+        I32RemU | I64RemU => facts.is_below(body, (body.args(inst)[0], false), (body.args(inst)[1], false), 1),
+        _ => false,
+    };
+    let (op, imm) = match op {
+        _ if is_identity => {
+            let ([value], zero) = (operands(body, inst), body.constant(ty.constant(0)));
+            return body.replace(inst, arith::Binary::Add.op(ty), Imm::None, &[value, zero]);
+        }
+        I32DivS | I64DivS if natural() => (arith::Binary::Div.op(ty), Imm::None),
+        I32RemS | I64RemS if natural() => (arith::Binary::Rem.op(ty), Imm::None),
+        I32ShrS | I64ShrS if range(0).is_natural() => (arith::by_width(ty, I32ShrU, I64ShrU), Imm::None),
+        // An address inside a static does not wrap, so a load can take the static's part as its offset.
+        I32Add => match body.imm(body.args(inst)[0]) {
+            Imm::Static(id, offset)
+                if range(1).view(false).hi + i128::from(offset) <= module.statics[id].size.into() =>
+            {
+                (AddExact, Imm::Int(ty))
+            }
+            _ => return,
+        },
+        _ => return,
+    };
+    body.replace(inst, op, imm, &operands::<2>(body, inst));
+}
