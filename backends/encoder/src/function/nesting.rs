@@ -64,7 +64,8 @@ impl Nesting {
     fn bypass(&self, input: Input, schedule: &Schedule, locals: &Locals, block: Block) -> Option<Target> {
         let Input { body, graph, .. } = input;
         let piece = schedule.piece(block);
-        if !piece.steps.is_empty() || !piece.stacked.is_empty() || piece.lands || graph.cfg.is_header(block) {
+        let is_return_from_call = piece.lands && !is_follower(input, schedule, block);
+        if !piece.steps.is_empty() || !piece.stacked.is_empty() || is_return_from_call || graph.cfg.is_header(block) {
             return None;
         }
         match (body.op(body.terminator(block)), &body.blocks[block].edges[..]) {

@@ -89,11 +89,23 @@ fn choose_result(Input { body, graph, usage, .. }: Input, block: Block) -> Optio
         return None;
     }
     let saving = |index: usize| {
+        let mut preset = None;
         let on_edge = |from: &Predecessor| {
             let edges = &body.blocks[from.block].edges;
             let arg = edges[from.edge as usize].args[index];
             match (usage.home(arg), edges.len()) {
-                (None, _) => 2,
+                (None, _) if preset == Some(arg) => {
+                    if edges.len() == 1 {
+                        -2
+                    } else {
+                        -4
+                    }
+                }
+                (None, 1) => 2,
+                (None, _) => {
+                    preset = Some(arg);
+                    1
+                }
                 (Some(home), 1) if home == from.block && usage.uses(arg) == 1 => 2,
                 (_, 1) => -2,
                 _ => -4,
@@ -104,4 +116,3 @@ fn choose_result(Input { body, graph, usage, .. }: Input, block: Block) -> Optio
     let used = (0..params.len()).filter(|&index| usage.uses(params[index]) > 0);
     used.map(|index| (saving(index), index)).max().filter(|&(saving, _)| saving > 0).map(|(_, index)| index)
 }
-

@@ -363,10 +363,11 @@ impl Writer<'_> {
     fn guarded(&mut self, block: Block, origin: Mark, next: Next) {
         let body = self.input.body;
         let edges = &body.blocks[block].edges;
-        let handlers = edges.iter().filter_map(|edge| Some((edge.catch?, self.labels[edge.target.index()].start)));
+        let handler = |edge: &Edge| Some((edge.catch?, self.label(self.nesting.target(self.input, block, edge)?)));
+        let handlers = edges.iter().filter_map(handler).collect();
         let normal = edges.first().filter(|edge| edge.catch.is_none()).map(|edge| edge.target);
         let ty = self.type_of(normal.map(Target::Start).or(next));
-        let label = self.out.open_try(ty, handlers.collect());
+        let label = self.out.open_try(ty, handlers);
         let piece = self.schedule.piece(block);
         self.steps(piece.split, piece.steps.end);
         self.out.op(body, body.terminator(block));

@@ -5,7 +5,8 @@ use reed_mir::*;
 use wasmparser::{KnownCustom, Operator, Parser, Payload};
 
 const ITEMS: &str = "(type $s (struct (field i32))) (memory 1) (global (mut i32) (i32.const 0))
-    (func $f (param i32) (result i32) local.get 0) (func $take (param (ref $s)))";
+    (func $f (param i32) (result i32) local.get 0) (func $take (param (ref $s)))
+    (func $two (result i32 i32) unreachable) (tag $t (param i32))";
 
 fn operators(bytes: &[u8]) -> Vec<Operator<'_>> {
     let bodies = Parser::new(0).parse_all(bytes).filter_map(|payload| match payload.unwrap() {
@@ -92,6 +93,33 @@ fn locals_are_reused() {
 #[test]
 fn a_reference_stays_non_nullable_where_that_validates() {
     unchanged("(local (ref $s))", "struct.new_default $s local.tee 0 call $take  local.get 0 call $take");
+}
+
+#[test]
+fn the_first_of_several_results_stays_on_the_stack() {
+    unchanged("(result i32) (local i32)", "call $two local.set 0  call $f  local.get 0 i32.sub");
+}
+
+#[test]
+fn calls_share_the_block_of_their_handler() {
+    unchanged(
+        "(param i32) (result i32)",
+        "block (result i32)
+           try_table (result i32) (catch $t 0)  local.get 0 i32.load call $f  end  drop
+           try_table (result i32) (catch $t 0)  i32.const 2 call $f  end  return
+         end  call $f",
+    );
+}
+
+#[test]
+fn a_constant_that_several_branches_pass_is_stored_once() {
+    unchanged(
+        "(param i32) (local i32)",
+        "local.get 0 i32.load i32.eqz  i32.const 7 local.set 1  if
+                local.get 0 call $f br_if 0  local.get 0 i32.load8_u br_if 0
+                local.get 0 call $f local.set 1
+         end  local.get 0 local.get 1 i32.store",
+    );
 }
 
 #[test]

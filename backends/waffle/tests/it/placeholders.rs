@@ -81,6 +81,22 @@ fn each_handler_gets_its_own_payload() {
 }
 
 #[test]
+fn a_handler_does_not_catch_what_computing_an_operand_throws() {
+    let module = lift(
+        r#"(module (tag $t)
+           (func $positive (param i32) (result i32) (if (i32.eqz (local.get 0)) (then (throw $t))) (i32.sub (local.get 0) (i32.const 1)))
+           (func $inner (param i32) (result i32)
+             (local.set 0 (call $positive (local.get 0)))
+             (block $caught (try_table (catch $t $caught) (return (call $positive (local.get 0)))))
+             (i32.const 100))
+           (func (export "run") (param i32) (result i32)
+             (block $caught (try_table (catch $t $caught) (return (call $inner (local.get 0)))))
+             (i32.const 200)))"#,
+    );
+    check_results(&module, &[(0, 200), (1, 100), (5, 3)]);
+}
+
+#[test]
 fn sites_point_at_their_instructions_and_change_no_code() {
     let mut module = lift("(module (memory 1) (func $callee (param i32)))");
     let source = module.sources.push(Source { path: "a.reed".into(), hash: 0 });

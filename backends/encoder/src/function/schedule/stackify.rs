@@ -111,7 +111,12 @@ impl Stackifier<'_> {
         let Input { body, usage, .. } = self.input;
         let terminator = self.insts[self.insts.len() - 1];
         if body.op(terminator) != Op::Jump {
-            let spot = Spot { guarded: body.has_handlers(self.block), ..Spot::STATEMENT };
+            let mut spot = Spot::STATEMENT;
+            if body.has_handlers(self.block) {
+                // The operands go inside a `try_table`, which must catch nothing else and cannot take a value from outside.
+                let calls = |&inst: &Value| body.op(inst).is_call() || body.op(inst) == Op::PanicIf;
+                spot = Spot { guarded: self.insts[..self.insts.len() - 1].iter().any(calls), ..spot.above(1) };
+            }
             return self.operands(body.args(terminator), false, spot);
         }
 
@@ -171,7 +176,7 @@ impl Stackifier<'_> {
             let place = self.cursors[PENDING] - 1;
             match self.input.body.ty(self.insts[place]) {
                 Type::Void => {}
-                Type::Tuple => self.store_results(place),
+                Type::Tuple => self.store_results(place, None),
                 _ => self.store(self.insts[place]),
             }
             self.compute(place, spot);
@@ -183,7 +188,8 @@ impl Stackifier<'_> {
         self.out.steps.push(if self.input.usage.uses(value) > 0 { Step::Set(value) } else { Step::Drop });
     }
 
-    fn store_results(&mut self, place: usize) {
+    /// Takes the results of a call off the stack, except for a first one that is `kept`.
+    fn store_results(&mut self, place: usize, kept: Option<Value>) {
         let Input { unit, body, usage, .. } = self.input;
         let call = self.insts[place];
         let signature = typing::signature(unit.module, body.op(call), body.imm(call), &[]);
@@ -193,7 +199,13 @@ impl Stackifier<'_> {
                 readers[index as usize].push(pick);
             }
         }
-        for picks in readers {
+        for (index, picks) in readers.iter().enumerate() {
+            if index == 0 && kept.is_some() {
+                self.out
+                    .steps
+                    .extend(picks.iter().filter(|&&pick| Some(pick) != kept).map(|&pick| Step::Tee(pick, false)));
+                continue;
+            }
             self.out.steps.push(picks.first().map_or(Step::Drop, |&pick| Step::Set(pick)));
             self.out.steps.extend(picks.iter().skip(1).map(|&pick| Step::Tee(pick, false)));
         }
@@ -291,7 +303,10 @@ impl Stackifier<'_> {
             return is_taken;
         };
         let classes = self.out.buffers.classes[place];
-        if classes == 0 || (spot.guarded && (classes != 1 << PENDING || tee.is_some())) {
+        if classes == 0 {
+            return !spot.guarded && self.keep_first_result(value, tee, spot);
+        }
+        if spot.guarded && (classes != 1 << PENDING || tee.is_some()) {
             return false;
         }
         if !spot.guarded && self.end_of(PENDING) > place + 1 {
@@ -303,6 +318,23 @@ impl Stackifier<'_> {
             }
         }
         self.out.steps.extend(tee);
+        self.compute(place, spot);
+        true
+    }
+
+    /// Of a call's several results the first is lowest, so it can stay where the call leaves it.
+    fn keep_first_result(&mut self, value: Value, tee: Option<Step>, spot: Spot) -> bool {
+        let body = self.input.body;
+        let (Op::Pick, Imm::Index(0), &[call]) = (body.op(value), body.imm(value), body.args(value)) else {
+            return false;
+        };
+        let (rank, place) = (self.rank(call), self.rank(call) as usize - 2);
+        if spot.floor >= rank || self.out.buffers.classes[place] == 0 {
+            return false;
+        }
+        self.statements(place + 1, Spot { depth: spot.depth + 1, ..spot.above(self.rank(value)) });
+        self.out.steps.extend(tee);
+        self.store_results(place, Some(value));
         self.compute(place, spot);
         true
     }
