@@ -1,0 +1,184 @@
+//! That each pass does its job on a small example, and holds back where it must.
+
+/// Runs `passes`, and looks for each of `present` and none of `absent` in the text of the result.
+fn check(passes: &str, source: &str, present: &[&str], absent: &[&str]) {
+    let text = reed_mir::text::print(&crate::run(&crate::parse(source), passes).0).replace('!', "");
+    present.iter().for_each(|wanted| assert!(text.contains(wanted), "`{wanted}` is missing from\n{text}"));
+    absent.iter().for_each(|unwanted| assert!(!text.contains(unwanted), "`{unwanted}` is in\n{text}"));
+}
+
+/// A loop over `0..%n` whose rounds do `round`.
+fn counted(round: &str) -> String {
+    format!(
+        "memory 0 min=1
+        type Ints = array(mut i32)
+        global Scale: mut i32 = 3
+        export func f(%n: i32, %p: i32, %q: i32, %ints: ref @Ints) {{
+          jump head(0)
+        head(%i: i32):
+          %more = i32.lt_u %i, %n
+          branch %more, round, done
+        round:
+          %bytes = i32.shl %i, 2
+          %to = i32.add %p, %bytes
+          %from = i32.add %q, %bytes
+          {round}
+          %next = add_exact.u32 %i, 1
+          jump head(%next)
+        done:
+          return
+        }}"
+    )
+}
+
+#[test]
+fn constants_fold_and_take_their_branch() {
+    let source = "export func f() -> i32 {
+        %a = mul_safe.i32 6, 7
+        %big = i32.gt_s %a, 40
+        branch %big, yes, no
+      yes:
+        return %a
+      no:
+        unreachable
+    }";
+    check("simplify", source, &["return 42"], &["branch", "unreachable"]);
+}
+
+#[test]
+fn a_load_is_repeated_only_after_a_store_that_may_alias() {
+    let source = |target: &str| {
+        format!(
+            "memory 0 min=1
+            static A size=4 align=4 mut
+            static B size=4 align=4 mut
+            export func f(%p: i32) -> i32 {{
+              i32.store &@A, 5
+              i32.store {target}, 6
+              %a = i32.load &@A
+              return %a
+            }}"
+        )
+    };
+    check("simplify", &source("&@B"), &["return 5"], &[]);
+    check("simplify", &source("%p"), &["i32.load"], &[]);
+}
+
+#[test]
+fn an_unused_division_stays_only_where_traps_are_exact() {
+    let source = "export func f(%a: i32) {\n%b = i32.div_u 1, %a\nreturn\n}";
+    check("dead", source, &[], &["i32.div_u"]);
+    check("dead", &format!("traps exact\n{source}"), &["i32.div_u"], &[]);
+}
+
+#[test]
+fn a_slot_is_promoted_unless_its_address_escapes() {
+    let source = |last: &str| {
+        format!(
+            "memory 0 min=1
+            export func f(%p: i32) -> i32 {{
+              slot0 = stack 12, align 4
+              memory.copy @0 @0 &slot0, %p, 12
+              %a = i32.load &slot0+4
+              return {last}
+            }}"
+        )
+    };
+    check("promote simplify", &source("%a"), &["offset=4"], &["stack", "memory.copy"]);
+    check("promote simplify", &source("&slot0"), &["stack 12", "memory.copy"], &[]);
+}
+
+#[test]
+fn an_object_that_does_not_escape_is_not_allocated() {
+    let source = "type Cell = struct(value: mut i8)
+    export func f() -> i32 {
+      %cell = struct.new @Cell 1
+      struct.set @Cell[value] %cell, 300
+      %value = struct.get_u @Cell[value] %cell
+      return %value
+    }";
+    check("promote simplify", source, &["return 44"], &["struct.new"]);
+}
+
+#[test]
+fn a_known_reference_is_called_directly_and_inlined() {
+    let source = "type Step = func(i32) -> i32
+    func twice(%x: i32) -> i32 type @Step {
+      %y = i32.add %x, %x
+      return %y
+    }
+    global Chosen: mut ref @Step = ref.func @twice
+    export func f() -> i32 {
+      %step = global.get @Chosen
+      %y = call_ref @Step(21, %step)
+      return %y
+    }";
+    check("propagate simplify inline unused", source, &["return 42"], &["call", "Chosen"]);
+}
+
+#[test]
+fn short_arms_become_a_select() {
+    let source = |op: &str| {
+        format!(
+            "export func f(%a: i32, %b: i32) -> i32 {{
+              branch %b, some, join(0)
+            some:
+              %c = {op} %a, %b
+              jump join(%c)
+            join(%d: i32):
+              return %d
+            }}"
+        )
+    };
+    check("select", &source("i32.xor"), &["select"], &["branch"]);
+    check("select", &source("i32.div_u"), &["branch"], &["select"]);
+}
+
+#[test]
+fn a_global_is_read_before_a_loop_that_does_not_set_it() {
+    let read = "%scale = global.get @Scale\ni32.store %to, %scale";
+    check("hoist", &counted(read), &["global.get @Scale\n  jump"], &[]);
+    check("hoist", &counted(&format!("{read}\nglobal.set @Scale %i")), &[], &["global.get @Scale\n  jump"]);
+}
+
+#[test]
+fn a_short_loop_is_written_out() {
+    check("peel", &counted("i32.store %to, %i").replace("%i, %n", "%i, 3"), &[", 2\n"], &["branch"]);
+}
+
+#[test]
+fn fills_and_copies_become_bulk_ops() {
+    check("simplify widen", &counted("i32.store %to, 0"), &["memory.fill"], &[]);
+    check("simplify widen", &counted("%x = i32.load %from\ni32.store %to, %x"), &["memory.copy"], &[]);
+    check("simplify widen", &counted("array.set @Ints %ints, %i, 7"), &["array.fill"], &[]);
+}
+
+#[test]
+fn independent_rounds_are_vectorised() {
+    let scale = |from: &str| counted(&format!("%x = i32.load {from}\n%y = i32.mul %x, 3\ni32.store offset=4 %to, %y"));
+    check("simplify widen", &scale("%from"), &["v128.load", "i32x4.mul"], &[]);
+    check("simplify widen", &scale("%to"), &[], &["v128"]);
+}
+
+#[test]
+fn unrolled_neighbours_share_an_address() {
+    let round = "%x = i32.load %to\n%y = i32.clz %x\ni32.store %to, %y";
+    check("simplify widen simplify offsets dead", &counted(round), &["i32.store offset=12"], &[]);
+}
+
+#[test]
+fn a_cycle_with_two_entries_gets_one() {
+    let source = "export func f(%a: i32) -> i32 {
+        branch %a, left(%a), right(1_i64)
+      left(%x: i32):
+        %wide = i64.extend_i32_u %x
+        branch %x, right(%wide), done
+      right(%y: i64):
+        %narrow = i32.wrap_i64 %y
+        %less = i32.sub %narrow, 1
+        jump left(%less)
+      done:
+        return %x
+    }";
+    check("legalize", source, &["switch"], &[]);
+}
