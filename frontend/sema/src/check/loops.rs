@@ -1,0 +1,215 @@
+//! `loop`, `while`, `for`, `break` and `continue`.
+
+use ast::{ForLoop, Values as Source};
+use reed_mir::arith::Compare;
+
+use super::locals::Role;
+use super::unwind::Exit;
+use super::*;
+
+pub(super) struct Loop {
+    label: Option<IdentId>,
+    /// Where `continue` and `break` go.
+    pub targets: [Label; 2],
+    /// How many `defer`s were waiting outside it.
+    pub defers: usize,
+    has_break: bool,
+}
+
+impl Checker<'_> {
+    /// Lowers a loop's body, which falls through to `next`, and gives where `continue` and `break` have gone.
+    fn loop_body(&mut self, label: Option<IdentId>, body: BlockId, targets: [Label; 2]) -> Loop {
+        label.into_iter().for_each(|label| self.mention(label, self.tree.span(label), NameKind::Label, Ty::Error));
+        self.flow.loops.push(Loop { label, targets, defers: self.flow.defers.len(), has_break: false });
+        let reach = self.flow.reach;
+        self.block(body, Want::Nothing);
+        self.flow.reach = reach;
+        let done = self.flow.loops.pop().expect("the loop was pushed above");
+        if self.flow.loops.is_empty() {
+            self.check_tail_calls();
+        }
+        done
+    }
+
+    /// Starts a block that can be jumped back to.
+    fn loop_head(&mut self) -> Label {
+        let mut head = Label::default();
+        self.goto(&mut head);
+        self.enter(head);
+        head
+    }
+
+    pub(super) fn endless_loop(&mut self, label: Option<IdentId>, body: BlockId) -> Operand {
+        let head = self.loop_head();
+        let Loop { targets: [mut head, end], has_break, .. } = self.loop_body(label, body, [head, Label::default()]);
+        self.goto(&mut head);
+        self.enter(end);
+        if has_break { Operand::UNIT } else { self.diverge() }
+    }
+
+    pub(super) fn while_loop(&mut self, label: Option<IdentId>, branch: ast::Branch) -> Operand {
+        let (head, mark, mut end) = (self.loop_head(), self.locals.mark(), Label::default());
+        self.branch_test(&branch, &mut end);
+        let [mut head, end] = self.loop_body(label, branch.body, [head, end]).targets;
+        self.end_scope(mark);
+        self.goto(&mut head);
+        self.enter(end);
+        Operand::UNIT
+    }
+
+    /// Runs `round` for each number from `first` up to `last`. It is given the number and the label after the loop,
+    /// and ends where the next round is to start.
+    fn count(
+        &mut self,
+        ty: IntType,
+        [first, last]: [Value; 2],
+        inclusive: bool,
+        round: impl FnOnce(&mut Self, Value, &mut Label),
+    ) {
+        let (head, mut end, position) = (self.b.block(), Label::default(), self.b.position);
+        let number = self.b.body.add_param(head, ty.repr());
+        let leave_unless = |this: &mut Self, how: Compare, value: Value, end: &mut Label| {
+            let holds = this.b.op(how.op(ty), &[value, last]);
+            this.jump_if(Scalar::Run(holds), false, end);
+        };
+        if inclusive {
+            leave_unless(self, Compare::Le, first, &mut end);
+        }
+        if self.live() {
+            self.b.jump(head, &[first]);
+            self.b.switch_to(head);
+        }
+        if !inclusive {
+            leave_unless(self, Compare::Lt, number, &mut end);
+        }
+        round(self, number, &mut end);
+        self.b.position = position;
+        if inclusive {
+            leave_unless(self, Compare::Lt, number, &mut end);
+        }
+        let next = arith::offset(&mut self.b, ty, number, 1);
+        self.b.jump(head, &[next]);
+        self.enter(end);
+    }
+
+    /// Runs `round` for each `u32` below `count`.
+    pub(super) fn count_up(&mut self, count: Scalar, round: impl FnOnce(&mut Self, Value)) {
+        let bounds = [self.u32(0), self.run(count)];
+        self.count(IntType::U32, bounds, false, |this, index, _| round(this, index));
+    }
+
+    pub(super) fn for_loop(&mut self, label: Option<IdentId>, declared: ForLoop) -> Operand {
+        let round = |this: &mut Self, index: Operand, item: Operand, end: &mut Label| {
+            let mark = this.locals.mark();
+            this.declare_all(
+                declared.index.map(|name| (name, index)).into_iter().chain([(declared.item, item)]),
+                Role::Bound,
+            );
+            let next;
+            [next, *end] = this.loop_body(label, declared.body, [Label::default(), *end]).targets;
+            this.end_scope(mark);
+            this.enter(next);
+        };
+        match declared.source {
+            Source::Range { start, end, inclusive, at } => {
+                let site = TextRange::new(at, at + 2 + u32::from(inclusive));
+                let (item, bounds) = self.range_bounds([start, end], inclusive, site);
+                let ty = item.ty.held_in().unwrap_or(IntType::I32);
+                self.at(site);
+                self.count(ty, bounds, inclusive, |this, number, end| {
+                    let index = declared.index.map_or(number, |_| {
+                        let passed = this.b.op(arith::Binary::Sub.op(ty), &[number, bounds[0]]);
+                        arith::cast(&mut this.b, Overflow::Wrap, ty.carrier(), IntType::U32, passed)
+                    });
+                    round(this, Operand::one(Ty::U32, index), Operand { repr: Repr::One(number), ..item }, end);
+                });
+            }
+            Source::Expr(id) => {
+                let (sequence, site) = (self.sequence(id), self.range(id));
+                self.at(site);
+                let len = if sequence.ty.is_absent() { self.int(IntType::U32, 0) } else { self.length(&sequence) };
+                let bounds = [self.u32(0), self.run(len)];
+                self.count(IntType::U32, bounds, false, |this, index, end| {
+                    let element = this.element(&sequence, (IntType::U32, Scalar::Run(index)), site);
+                    let item = element.map_or(Operand::ERROR, |place| this.load(place));
+                    round(this, Operand::one(Ty::U32, index), item, end);
+                });
+            }
+        }
+        Operand::UNIT
+    }
+
+    /// An operand with the type of a range's variable, and the range's bounds.
+    fn range_bounds(&mut self, ends: [ExprId; 2], inclusive: bool, site: TextRange) -> (Operand, [Value; 2]) {
+        let start = self.expr(ends[0], Want::Any);
+        let end = self.expr(ends[1], Want::Like(start.ty).of_operand());
+        let is_literal = start.ty == Ty::Integer && end.ty == Ty::Integer;
+        match self.unify("..", (start, self.range(ends[0])), (end, self.range(ends[1])), site) {
+            Some((ty @ Ty::Int(_), first, last)) => {
+                let note = match (first, last) {
+                    (Scalar::Known(Const::I32(low)), Scalar::Known(Const::I32(end))) if is_literal => {
+                        Note::Within(low, end.saturating_sub(i32::from(!inclusive)).max(low))
+                    }
+                    _ => Note::None,
+                };
+                (Operand::missing(ty).noted(note), [self.run(first), self.run(last)])
+            }
+            other => (self.bad_operand("..", other.map_or(Ty::Error, |(ty, ..)| ty), site), [self.u32(0); 2]),
+        }
+    }
+
+    /// A GC array or a slice, for going through its elements. A fixed array gives a slice that goes nowhere else.
+    pub(super) fn sequence(&mut self, id: ExprId) -> Operand {
+        let value = self.sequence_or_text(id);
+        self.at_run_time(value)
+    }
+
+    /// Like [`sequence`](Self::sequence), but a string literal stays known, so that it can become a slice.
+    pub(super) fn sequence_or_text(&mut self, id: ExprId) -> Operand {
+        let term = match self.term(id, Want::Any) {
+            Term::Place(place) if place.mirror.is_some() || !matches!(place.location, Location::Memory(_)) => {
+                self.load(place).into()
+            }
+            term => term,
+        };
+        let address_taken = self.flow.address_taken;
+        let value = self.sliced(term, id);
+        self.flow.address_taken = address_taken;
+        if !matches!(value.ty, Ty::Slice { .. } | Ty::Ref { heap: Heap::Array { .. }, .. }) {
+            return self.wrong_kind(&value.into(), id, "an array or a slice");
+        }
+        let end = self.range(id).end;
+        self.not_null(value, TextRange::new(end, end))
+    }
+
+    pub(super) fn leave_loop(&mut self, label: Option<IdentId>, is_break: bool, range: TextRange) -> Operand {
+        let (word, loops) = (if is_break { "break" } else { "continue" }, &self.flow.loops);
+        let named = |own: Option<IdentId>| {
+            label.is_none_or(|label| own.is_some_and(|own| self.tree.symbol(own) == self.tree.symbol(label)))
+        };
+        match (loops.iter().rposition(|outer| named(outer.label)), label) {
+            (Some(index), _) => {
+                if let Some((label, declared)) = label.zip(loops[index].label) {
+                    self.mention(label, self.tree.span(declared), NameKind::Label, Ty::Error);
+                }
+                if self.flow.barrier.is_some_and(|barrier| index < barrier.loops) {
+                    self.leaves_defer(word, range);
+                }
+                self.flow.loops[index].has_break |= is_break;
+                self.at(range);
+                self.depart(Exit::Loop { index, is_break });
+            }
+            (None, Some(label)) => {
+                let error = self.problem(
+                    codes::NO_LOOP,
+                    label,
+                    format!("no loop around this has the label `{}`", self.text(label)),
+                );
+                let labels = loops.iter().filter_map(|outer| Some(self.text(outer.label?)));
+                self.report(suggest(error, self.text(label), self.tree.span(label), labels));
+            }
+            (None, None) => _ = self.error(codes::NO_LOOP, range, format!("`{word}` outside a loop")),
+        }
+        self.diverge()
+    }
+}
