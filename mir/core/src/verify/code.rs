@@ -7,6 +7,9 @@ use crate::typing::Types;
 use crate::*;
 use rustc_hash::FxHashSet;
 
+/// The site table has an entry for each number up to the highest.
+const MAX_SITES: i64 = 1 << 24;
+
 pub(super) fn check(labels: &Labels, func: FuncId, body: &Body, level: Level) -> Vec<Fault> {
     let cfg = Cfg::new(body);
     let mut faults = Vec::new();
@@ -104,7 +107,7 @@ impl Code<'_> {
         check_types(labels, "operand", &given, &signature.params)?;
         if op == Op::PanicIf {
             let site = args.get(1).and_then(|&site| body.as_int(site));
-            require!(site.is_none_or(|site| site < 1 << 28), "the site number is too large");
+            require!(site.is_none_or(|site| site < MAX_SITES), "the site number is too large");
         }
         if op.is_tail_call() {
             check_types(labels, "result", &std::mem::take(&mut signature.results), &self.signature.results)?;

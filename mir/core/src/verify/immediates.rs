@@ -34,6 +34,7 @@ pub(super) fn check(labels: &Labels, op: Op, imm: Imm) -> Verdict {
             let in_range = matches!(lanes, Const::V128(lanes) if lanes.iter().all(|&lane| lane < 32));
             require!(in_range, "a shuffle takes 16 lane numbers below 32");
         }
+        Imm::Int(ty) => require!(op != Op::Narrow || ty.bits() <= 32, "an `i32` cannot hold a `{}`", ty.name()),
         Imm::Global(id) => require!(op != Op::GlobalSet || module.globals[id].mutable, "the global is immutable"),
         Imm::Indirect(_, table) => {
             let callable = module.is_subtype(module.tables[table].ty, Type::RefNull(HeapType::Func));

@@ -113,6 +113,9 @@ impl Items<'_> {
                 require!(visible, "{} has no value yet", labels.of(id));
                 require!(!module.globals[id].mutable, "{} is mutable", labels.of(id));
             }
+            if let Imm::Static(id, _) = imm {
+                require!(!module.statics[id].thread_local, "the address of a thread-local is not constant");
+            }
             require!(count == 0 || op == Op::ArrayNewFixed, "`{name}` takes no count");
             let generic = if op == Op::ArrayNewFixed { count as usize } else { stack.len().min(1) };
             require!(generic <= stack.len(), "`{name}` has too few operands");

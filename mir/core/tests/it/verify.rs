@@ -67,6 +67,7 @@ fn code() {
         ("array.set @Words null, 0, 0 / return", "the field is immutable"),
         ("%1 = struct.new @Words / return", "does not suit `struct.new`"),
         ("call_indirect @4(0) / return", "does not hold functions"),
+        ("%1 = narrow.u64 %0 / return", "cannot hold a `u64`"),
         ("%1 = alias %0 / return", "cannot be among a block's instructions"),
         ("return ; scope3:1:1", "there is no scope3"),
     ] {
@@ -93,6 +94,7 @@ fn items() {
         ("global g: i32 = global.get @g", "has no value yet"),
         ("global m: mut i32 = 0 / global g: i32 = global.get @m", "is mutable"),
         ("global g: ref @Words = array.new_fixed @Words count=4000000000", "too few operands"),
+        ("static s size=4 thread_local / global g: i32 = &@s", "thread-local is not constant"),
         ("memory min=2 max=1", "minimum size is above"),
         ("memory min=65537", "above the limit"),
         ("table t: ref func min=1", "needs a first value"),
