@@ -74,7 +74,7 @@ impl Checker<'_> {
 
     fn self_type(&mut self, name: IdentId) -> Ty {
         let Some((Some(owner), generics)) = self.item.owner else { return Ty::Error };
-        if self.is_template() && !generics.is_empty() {
+        if self.is_template() && !generics.is_empty() && !self.indexing() {
             return Ty::Error;
         }
         match self.named_type(owner, self.p.intern_list(&self.type_args[..generics.len()]), self.range(name)) {
@@ -84,7 +84,14 @@ impl Checker<'_> {
     }
 
     fn signature_of(&mut self, mut types: Tys, params: List<ast::Param>, result: Ty) -> Fact {
-        types.extend(self.tree[params].iter().map(|param| self.value_type(param.ty)));
+        let has_body = matches!(self.item.syntax.kind, ItemKind::Func(ast::Func { body: Some(_), .. }));
+        for param in &self.tree[params] {
+            let ty = self.value_type(param.ty);
+            types.push(ty);
+            if !has_body {
+                self.mention(param.name, self.tree.span(param.name), NameKind::Local, ty);
+            }
+        }
         types.push(result);
         Fact::Signature(self.p.intern_list(&types))
     }

@@ -237,7 +237,13 @@ impl Checker<'_> {
 
     /// `named` with the type arguments that are written after it.
     pub(super) fn applied(&mut self, named: Named, args: List<ast::TypeId>, range: TextRange) -> Ty {
-        let list = self.type_list(args);
+        // In a template, editors want the members of `Stack<T>` even though `T` is unknown.
+        let list = if self.is_template() && self.indexing() {
+            let types: Tys = self.tree[args].iter().map(|&ty| self.value_type(ty)).collect();
+            Some(self.p.intern_list(&types))
+        } else {
+            self.type_list(args)
+        };
         match named {
             Named::Type(ty) if args.is_empty() || ty == Ty::Error => ty,
             Named::Type(ty) => {
