@@ -62,6 +62,8 @@ pub fn debug(tools: &Tools, lines: usize) -> Result<()> {
     let parallel = fs::read(&race.module)?;
     race.enter("`reedc build -j 1`", |module| build(module, "1"))?;
     ensure!(fs::read(&race.module)? == parallel, "the output depends on the number of threads");
+    let waffle = |module: &Path| Ok(tools.build(&reed, module, "debug", "waffle"));
+    ensure!(race.enter("`reedc build --backend waffle`", waffle)?, "Reed's result is wrong");
     race.enter("`zig build-exe -fno-llvm`", |module| tools.zig(&zig, module, &[&ZIG_LIBRARY, &ZIG_SELF_HOSTED]))?;
     race.enter("`asc`", |module| tools.asc(&typescript, module, &[]))?;
     Ok(())

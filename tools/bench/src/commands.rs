@@ -1,6 +1,8 @@
 //! The time of every other command, on the generated program.
 
 use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
 
 use wasmtime::{Result, ensure};
 
@@ -22,6 +24,11 @@ pub fn measure(tools: &Tools, lines: usize) -> Result<()> {
         format!("{text}test \"all\" {{ @assert(run({input}) == {result}); }}\n"),
     )?;
     fs::write(tools.scratch().join("errors.reed"), text.replace("return (total", "return (totl"))?;
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    for path in ["docs/examples/json.reed", "docs/examples/primes.reed", "conformance/fixtures"] {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        symlink(repository.join(path), tools.scratch().join(name))?;
+    }
 
     // The arguments, the exit status, and a text that the output must hold. Some rows read what earlier ones wrote.
     let rows: &[(&[&str], i32, &str)] = &[
@@ -39,15 +46,20 @@ pub fn measure(tools: &Tools, lines: usize) -> Result<()> {
         (&["build", "program.wasm", "-o", "again.wasm"], 0, ""),
         (&["opt", "program.reed", "--passes", "legalize"], 0, "update0"),
         (&["run", "program.reed", "--invoke", "run", &input], 0, &result),
+        (&["run", "program.reed", "--no-cache", "--invoke", "run", &input], 0, &result),
         (&["test", "tests.reed"], 0, "1 passed"),
+        (&["build", "json.reed"], 0, ""),
+        (&["build", "json.reed", "--mode", "release-safe"], 0, ""),
+        (&["compare", "primes.reed"], 0, "waffle"),
+        (&["conform", "fixtures", "--backend", "encoder", "--mode", "debug"], 0, " 0 failed"),
     ];
     table::head(&format!("Commands, on {} lines", count(lines)), &["`reedc`", "Time", "× the first"]);
     let mut unit = None;
     for &(arguments, status, expected) in rows {
         let label = arguments.join(" ");
-        let best = least(tools.runs, || {
+        let attempt = || {
             let mut command = tools.bare_reedc();
-            command.args(arguments).current_dir(tools.scratch());
+            command.args(arguments).current_dir(tools.scratch()).env("REED_CACHE_DIR", tools.scratch().join("cache"));
             let mut printed = Vec::new();
             let elapsed = seconds(|| {
                 let output = output_with_status(&mut command, status)?;
@@ -57,7 +69,9 @@ pub fn measure(tools: &Tools, lines: usize) -> Result<()> {
             let found = printed.iter().any(|bytes| String::from_utf8_lossy(bytes).contains(expected));
             ensure!(found, "`reedc {label}` did not print `{expected}`");
             Ok(elapsed)
-        })?;
+        };
+        // The first run fills the cache of machine code, so it does not count toward the time allowed.
+        let best = attempt()?.min(least(tools.runs, attempt)?);
         table::row(&[format!("`{label}`"), time(best), ratio(best / *unit.get_or_insert(best))]);
     }
     Ok(())

@@ -44,7 +44,7 @@ enum Measurement {
     /// Hello-world: build time against Zig, size, and the cost of unused parts of std.
     Hello,
     /// Every backend in every mode, and the cost of handing MIR to another process.
-    Backends(Lines<24_000>),
+    Backends(Lines<10_000>),
     /// The round trip of a module through release-fast, against wasm-opt -O2.
     Lift {
         /// Modules to measure besides Zig's build of the generated program. They are validated, but not run.

@@ -192,3 +192,33 @@ fn the_projects_reed_is_formatted() {
     let folders = ["docs/examples", "frontend/sema/std", "driver/reedc/tests/std", "tools/bench/kernels"];
     Ran::of(Dir::with(&[]).command("fmt --check").args(folders.map(|folder| repository().join(folder))), b"").ok();
 }
+
+#[test]
+#[ignore = "needs Node 22 or later"]
+fn v8_runs_them_alike() {
+    const HOST: &str = "
+        const wasi = new (require('node:wasi').WASI)({ version: 'preview1', args: process.argv.slice(1), preopens: { '.': '.' } });
+        const module = new WebAssembly.Module(require('node:fs').readFileSync(process.argv[1]));
+        process.exitCode = wasi.start(new WebAssembly.Instance(module, wasi.getImportObject()));";
+    let page = fs::read(repository().join("docs/std.md")).unwrap();
+    let archive = Ran::of(&mut Dir::with(&[]).program("gzip"), &page).bytes;
+    let cases: [(&str, &str, &[u8]); 5] = [
+        ("gunzip", "", &archive),
+        ("interpreter", "", b"x = 1; while x < 1e9 { x = x * 7.3; print(x) }; y"),
+        ("json", "", br#"{"a": [1, {}, "\u00e9"], "b": null}"#),
+        ("mandelbrot", "", b""),
+        ("wordcount", "page.md", b""),
+    ];
+    for (name, args, input) in cases {
+        let example = Example::build(name, "");
+        example.dir.write("page.md", &page);
+        let expected = example.run(&format!("--dir . -- {args}"), input);
+        for i in 0..modes().len() {
+            let mut node = example.dir.program("node");
+            node.args(["--no-warnings", "-e", HOST, &format!("{i}.wasm")]).args(args.split_whitespace());
+            let ran = Ran::of(&mut node, input);
+            assert_eq!((ran.status, &ran.stderr), (expected.status, &expected.stderr), "{name}");
+            assert!(ran.bytes == expected.bytes, "{name}");
+        }
+    }
+}

@@ -18,7 +18,10 @@ fn in_every_mode(args: &str, file: impl AsRef<Path>, input: &str, check: impl Fn
 }
 
 fn tests_pass(file: &str) {
-    in_every_mode("test --dir .", file, "", |ran| assert!(!ran.ok().contains(" 0 passed")));
+    in_every_mode("test --dir .", file, "", |ran| {
+        assert_eq!(ran.stderr, "");
+        assert!(ran.ok().contains("... ok"));
+    });
 }
 
 /// Runs a program of `tests/std` on one line a case, and calls `check` with each line that it prints in answer.

@@ -4,6 +4,7 @@
 
 use std::fs;
 
+use crate::modes::modes;
 use crate::support::{Dir, repository};
 
 fn check_page(name: &str) {
@@ -18,19 +19,24 @@ fn check_page(name: &str) {
         dir.write(file, code);
         println!("{code}");
         dir.reedc(&format!("fmt --check {file}")).ok();
-        let run = || dir.reedc(&format!("run {file} --dir ."));
+        let run = |mode: &str| dir.reedc(&format!("run {file} --dir . {mode}"));
         let shown = blocks.get(i + 1).filter(|(language, _)| *language == "text").map(|(_, text)| *text);
         if let Some(message) = shown.and_then(|text| text.strip_prefix("error: ")) {
-            run().fails(1, &[message]);
+            run("").fails(1, &[message]);
             continue;
         }
         let checked = dir.reedc(&format!("check {file}"));
         assert_eq!((checked.status, checked.stderr.as_str()), (Some(0), ""));
-        match shown {
-            Some(message) if message.starts_with("panic: ") => drop(run().fails(134, &[message])),
-            Some(output) => assert_eq!(run().ok(), output),
-            None if code.contains("test \"") => drop(dir.reedc(&format!("test {file}")).ok()),
-            None => assert!(!code.contains("func main"), "the program's output is not shown"),
+        if let Some(message) = shown.filter(|text| text.starts_with("panic: ")) {
+            run("").fails(134, &[message]);
+            continue;
+        }
+        for mode in modes() {
+            match shown {
+                Some(output) => assert_eq!(run(mode).ok(), output),
+                None if code.contains("test \"") => drop(dir.reedc(&format!("test {file} {mode}")).ok()),
+                None => assert!(!code.contains("func main"), "the program's output is not shown"),
+            }
         }
     }
 }
