@@ -190,6 +190,9 @@ impl Generator {
         while self.budget > 0 {
             self.statement(&mut body);
         }
+        if self.exceptions && !params.is_empty() && self.chance(60) {
+            body.push(self.throw());
+        }
         // What is left unobserved may be removed, which is worth testing too.
         for variable in self.scope.split_off(if params.is_empty() { 0 } else { globals }) {
             if params.is_empty() || self.chance(if exported { 85 } else { 30 }) {

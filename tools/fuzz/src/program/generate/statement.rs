@@ -22,14 +22,8 @@ impl Generator {
             17..20 => return self.guarded_access(out),
             20 if nests => self.switch(),
             21..23 => self.jump(),
-            23..25 if self.exceptions && nests => {
-                let (body, local, scope) = (self.block(), self.locals, self.scope.len());
-                self.declare(I32.into(), false);
-                let handler = self.block();
-                self.scope.truncate(scope);
-                Node::statement(Op::Try(local), [body, handler])
-            }
-            25..27 if self.exceptions => when(self.condition(1), [Node::statement(Op::Throw, [self.number(I32, 1)])]),
+            23..26 if self.exceptions && nests => self.try_statement(),
+            26 if self.exceptions => self.throw(),
             27 => self.rare_statement(),
             28 => self.bulk(),
             29..31 => {
@@ -139,6 +133,27 @@ impl Generator {
             }
         };
         when(self.condition(1), [jump])
+    }
+
+    pub(super) fn throw(&mut self) -> Node {
+        when(self.condition(1), [Node::statement(Op::Throw, [self.number(I32, 1)])])
+    }
+
+    /// A `try` around effects, something that may throw, and more effects.
+    fn try_statement(&mut self) -> Node {
+        let mut body = vec![self.block()];
+        if self.chance(50) {
+            body.push(self.throw());
+        } else {
+            let call = self.call(1);
+            self.observe(&self.hash.clone(), call, &mut body);
+        }
+        body.push(self.block());
+        let (local, scope) = (self.locals, self.scope.len());
+        self.declare(I32.into(), false);
+        let handler = self.block();
+        self.scope.truncate(scope);
+        Node::statement(Op::Try(local), [Node::block(body), handler])
     }
 
     fn rare_statement(&mut self) -> Node {
