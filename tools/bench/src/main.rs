@@ -5,6 +5,7 @@ mod commands;
 mod editor;
 mod engine;
 mod kernels;
+mod page;
 mod program;
 mod scaling;
 mod shapes;
@@ -63,8 +64,14 @@ enum Measurement {
         /// The compiler, built for wasm32.
         module: PathBuf,
     },
-    /// All of the above but the playground, at their default sizes.
-    All,
+    /// Takes every measurement that the performance page shows, and writes the tables into it.
+    All {
+        /// Only the measurements of these names.
+        only: Vec<String>,
+        /// The page.
+        #[arg(long, default_value = "docs/performance.md")]
+        page: PathBuf,
+    },
     /// Writes the generated program in all three languages, and every scaling shape, into a folder.
     Generate {
         /// Where to write.
@@ -83,12 +90,8 @@ struct Lines<const DEFAULT: usize> {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let tools = Tools::new(arguments.reedc, arguments.runs)?;
-    measure(&tools, arguments.measurement)
-}
-
-fn measure(tools: &Tools, measurement: Measurement) -> Result<()> {
-    match measurement {
+    let tools = &Tools::new(&arguments.reedc, arguments.runs)?;
+    match arguments.measurement {
         Measurement::Debug(size) => builds::debug(tools, size.lines),
         Measurement::Release(size) => builds::release(tools, size.lines),
         Measurement::Hello => builds::hello(tools),
@@ -99,15 +102,13 @@ fn measure(tools: &Tools, measurement: Measurement) -> Result<()> {
         Measurement::Commands(size) => commands::measure(tools, size.lines),
         Measurement::Editor(size) => editor::diagnostics(tools, size.lines),
         Measurement::Playground { module } => editor::playground(&module),
-        Measurement::All => {
-            let names = ["debug", "release", "hello", "backends", "lift", "kernels", "scaling", "commands", "editor"];
-            // One failure does not cost the other tables.
-            let failed = names.iter().filter(|name| {
-                let outcome = measure(tools, Arguments::parse_from(["reed-bench", name]).measurement);
-                outcome.inspect_err(|error| eprintln!("{name}: {error:#}")).is_err()
-            });
-            wasmtime::ensure!(failed.count() == 0, "some measurements failed");
-            Ok(())
+        Measurement::All { page, only } => {
+            let runs = arguments.runs.to_string();
+            page::update(
+                &page,
+                &only,
+                &["--reedc".as_ref(), arguments.reedc.as_ref(), "--runs".as_ref(), runs.as_ref()],
+            )
         }
         Measurement::Generate { folder, size } => {
             fs::create_dir_all(&folder)?;

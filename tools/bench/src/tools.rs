@@ -34,7 +34,7 @@ pub struct Tools {
 
 impl Tools {
     /// Tools that measure the compiler at `reedc`.
-    pub fn new(reedc: PathBuf, runs: u32) -> Result<Tools> {
+    pub fn new(reedc: &Path, runs: u32) -> Result<Tools> {
         let folders = directories_next::BaseDirs::new().context("there is no home folder")?;
         Ok(Tools {
             reedc: std::path::absolute(reedc)?,
