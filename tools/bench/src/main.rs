@@ -39,13 +39,25 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Measurement {
     /// A debug build of the generated program, against Zig and AssemblyScript, and on one thread against two.
-    Debug(Lines<100_000>),
+    Debug {
+        /// The length of the generated program.
+        #[arg(long, default_value_t = 100_000)]
+        lines: usize,
+    },
     /// A release-safe build of the generated program, against Zig's ReleaseSafe.
-    Release(Lines<24_000>),
+    Release {
+        /// The length of the generated program.
+        #[arg(long, default_value_t = 24_000)]
+        lines: usize,
+    },
     /// Hello-world: build time against Zig, size, and the cost of unused parts of std.
     Hello,
     /// Every backend in every mode, and the cost of handing MIR to another process.
-    Backends(Lines<10_000>),
+    Backends {
+        /// The length of the generated program.
+        #[arg(long, default_value_t = 10_000)]
+        lines: usize,
+    },
     /// The round trip of a module through release-fast, against wasm-opt -O2.
     Lift {
         /// Modules to measure besides Zig's build of the generated program. They are validated, but not run.
@@ -56,9 +68,17 @@ enum Measurement {
     /// Time and memory for ten times the input, in many shapes.
     Scaling(scaling::Options),
     /// The other commands, on the generated program.
-    Commands(Lines<100_000>),
+    Commands {
+        /// The length of the generated program.
+        #[arg(long, default_value_t = 100_000)]
+        lines: usize,
+    },
     /// Diagnostics from the language server after an edit, against `reedc check`.
-    Editor(Lines<20_000>),
+    Editor {
+        /// The length of the generated program.
+        #[arg(long, default_value_t = 20_000)]
+        lines: usize,
+    },
     /// The gzipped size of the playground's compiler.
     Playground {
         /// The compiler, built for wasm32.
@@ -76,31 +96,25 @@ enum Measurement {
     Generate {
         /// Where to write.
         folder: PathBuf,
-        #[command(flatten)]
-        size: Lines<100_000>,
+        /// The length of each program.
+        #[arg(long, default_value_t = 100_000)]
+        lines: usize,
     },
-}
-
-#[derive(clap::Args)]
-struct Lines<const DEFAULT: usize> {
-    /// The length of the generated source.
-    #[arg(long, default_value_t = DEFAULT)]
-    lines: usize,
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let tools = &Tools::new(&arguments.reedc, arguments.runs)?;
     match arguments.measurement {
-        Measurement::Debug(size) => builds::debug(tools, size.lines),
-        Measurement::Release(size) => builds::release(tools, size.lines),
+        Measurement::Debug { lines } => builds::debug(tools, lines),
+        Measurement::Release { lines } => builds::release(tools, lines),
         Measurement::Hello => builds::hello(tools),
-        Measurement::Backends(size) => builds::backends(tools, size.lines),
+        Measurement::Backends { lines } => builds::backends(tools, lines),
         Measurement::Lift { modules } => builds::lift(tools, &modules),
         Measurement::Kernels(options) => kernels::measure(tools, &options),
         Measurement::Scaling(options) => scaling::measure(tools, &options),
-        Measurement::Commands(size) => commands::measure(tools, size.lines),
-        Measurement::Editor(size) => editor::diagnostics(tools, size.lines),
+        Measurement::Commands { lines } => commands::measure(tools, lines),
+        Measurement::Editor { lines } => editor::diagnostics(tools, lines),
         Measurement::Playground { module } => editor::playground(&module),
         Measurement::All { page, only } => {
             let runs = arguments.runs.to_string();
@@ -110,15 +124,15 @@ fn main() -> Result<()> {
                 &["--reedc".as_ref(), arguments.reedc.as_ref(), "--runs".as_ref(), runs.as_ref()],
             )
         }
-        Measurement::Generate { folder, size } => {
+        Measurement::Generate { folder, lines } => {
             fs::create_dir_all(&folder)?;
-            let program = Program::generate(size.lines);
+            let program = Program::generate(lines);
             for language in [Language::Reed, Language::Zig, Language::AssemblyScript] {
                 program.write(language, &folder)?;
             }
             println!("program: run({}) is {}", program::INPUT, program.result());
             for shape in shapes::ALL {
-                let (_, result) = shape.write(size.lines.min(shape.most), &folder)?;
+                let (_, result) = shape.write(lines.min(shape.most), &folder)?;
                 println!("{}: run({}) is {result}", shape.name, shapes::INPUT);
             }
             Ok(())
