@@ -51,6 +51,7 @@ use self::memory::{Address, Base};
 use self::operand::{Note, Operand, Repr, Scalar};
 use self::place::{Location, Place, ReadOnly};
 pub(crate) use self::report::Report;
+pub use self::wasm::is_instruction;
 use crate::program::facts::{Fact, Field, Fields, Known, Layout};
 use crate::program::ids::{Defined, Origin};
 use crate::program::{Decl, Instance, ItemId, Part, Program, Target, suggest};
@@ -127,6 +128,12 @@ impl<'p> Checker<'p> {
     fn site(&self, expr: ExprId, len: usize) -> TextRange {
         let at = self.tree[expr].at;
         TextRange::new(at, at + len as u32)
+    }
+
+    /// From the operator of an expression to its end.
+    #[inline]
+    fn tail(&self, expr: ExprId) -> TextRange {
+        TextRange::new(self.tree[expr].at, self.tree[expr].range.end)
     }
 
     /// Gives the next instructions the position where `node` starts.

@@ -5,7 +5,8 @@ use reed_diag::Span;
 /// The names of a program.
 #[derive(Clone, Debug, Default)]
 pub struct Index {
-    /// Every name that was resolved, definitions included, sorted by span. The shorthand `x` for `x: x` is there twice.
+    /// Every name that was resolved, definitions included, sorted by span. The shorthand `x` for `x: x` is there twice,
+    /// and a name in a generic function once for each type that it has.
     pub occurrences: Vec<Occurrence>,
     /// For each missing or unknown name after `.` or `->`, or in a path, what could stand there. Sorted by span.
     pub completions: Vec<Completion>,

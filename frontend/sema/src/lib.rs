@@ -32,6 +32,7 @@ use std::sync::Arc;
 
 use reed_diag::{Diagnostic, SourceFile, SourceMap};
 
+pub use check::is_instruction;
 pub use files::std_source;
 pub use index::*;
 pub use options::*;

@@ -104,8 +104,8 @@ impl<'a> Item<'a> {
 #[derive(Default)]
 struct InstanceData {
     fact: OnceLock<Fact>,
-    /// The first place that names it, if it is a type.
-    first_use: Mutex<Option<Span>>,
+    /// If it is a type, the first code that names it, and where. The user's comes before the standard library's.
+    first_use: Mutex<Option<(Decl, Span)>>,
 }
 
 /// The bytes of a literal, and the addresses in them.
@@ -188,20 +188,18 @@ impl<'a> Program<'a> {
 
     /// Whether an exception could come from the program's own code or from the host's.
     fn meets_exceptions(&self) -> bool {
-        let from_host = |ty: &ast::Type| match ty.kind {
-            ast::TypeKind::Func { .. } => self.items.iter().any(|item| item.syntax.exported || item.faces_host),
-            _ => false,
+        let trees = || self.files.asts.iter().flat_map(|ast| &ast.trees);
+        let own = || trees().filter(|tree| !self.is_std(tree.file()));
+        let defers = || trees().flat_map(Tree::all).any(|it: &ast::Stmt| matches!(it.kind, ast::StmtKind::Defer(_)));
+        let throws = || trees().flat_map(Tree::all).any(|it: &ast::Expr| matches!(it.kind, ExprKind::Throw(_)));
+        let imports = || {
+            self.user_items()
+                .any(|(_, item)| item.syntax.import.is_some() && matches!(item.syntax.kind, ItemKind::Func(_)))
         };
-        let trees = || self.files.asts.iter().flat_map(|ast| &ast.trees).filter(|tree| !self.is_std(tree.file()));
-        let defers = |tree: &Tree| tree.all::<ast::Stmt>().iter().any(|s| matches!(s.kind, ast::StmtKind::Defer(_)));
-        let raises = |tree: &Tree| {
-            tree.items().iter().any(|item| item.import.is_some() && !matches!(item.kind, ItemKind::Memory(_)))
-                || tree.all::<ast::Expr>().iter().any(|expr| matches!(expr.kind, ExprKind::Throw(_)))
-        };
-        let function_type =
-            || trees().flat_map(Tree::all).find(|ty: &&ast::Type| matches!(ty.kind, ast::TypeKind::Func { .. }));
-        self.files.asts.iter().flat_map(|ast| &ast.trees).any(defers)
-            && (trees().any(raises) || function_type().is_some_and(from_host))
+        // The host can pass its own functions in wherever there is a type for them.
+        let callbacks =
+            || own().flat_map(Tree::all).any(|it: &ast::Type| matches!(it.kind, ast::TypeKind::Func { .. }));
+        defers() && (throws() || imports() || (callbacks() && self.user_items().any(|(_, item)| item.faces_host)))
     }
 
     #[inline]
@@ -274,9 +272,9 @@ impl<'a> Program<'a> {
     }
 
     /// The first place known to name an instance of a generic type, counting `another`.
-    pub fn first_use(&self, decl: Decl, another: Option<Span>) -> Option<Span> {
+    pub fn first_use(&self, decl: Decl, another: Option<(Decl, Span)>) -> Option<(Decl, Span)> {
         let mut first = self.instance_entry(decl)?.1.first_use.lock().unwrap_or_else(PoisonError::into_inner);
-        *first = first.into_iter().chain(another).min();
+        *first = first.into_iter().chain(another).min_by_key(|(_, span)| (self.is_std(span.file), *span));
         *first
     }
 

@@ -92,7 +92,7 @@ pub(crate) fn check_all(p: &Program, interface: &Interface, report: &mut Report)
     let mut reports = std::mem::take(&mut *p.fact_reports.lock().unwrap_or_else(PoisonError::into_inner));
     reports.sort_by_cached_key(|&(decl, _)| {
         let Instance { item, args, .. } = p.instance(decl);
-        (item, !p.list(args).contains(&Ty::Error), p.first_use(decl, None), p.full_name(decl))
+        (item, !p.list(args).contains(&Ty::Error), p.first_use(decl, None).map(|(_, span)| span), p.full_name(decl))
     });
     for (decl, mut found) in reports {
         found.diagnostics.iter_mut().for_each(|found| add_chain(p, &origins, decl, found));
@@ -201,16 +201,18 @@ fn add_chain(p: &Program, origins: &Origins, decl: Decl, diagnostic: &mut Diagno
     const MAX_FOLLOWED: usize = 300;
     const SHOWN: usize = 4;
     const NAME_CHARS: usize = 80;
-    let whole = p.part(decl, Part::Whole);
-    let of_type = p.first_use(whole, None).map(|span| (whole, span));
-    let links = std::iter::successors(Some(decl), |decl| Some(origins.get(decl)?.0)).take(MAX_FOLLOWED);
-    let mut chain: Vec<(Decl, Span)> =
-        of_type.into_iter().chain(links.filter_map(|decl| Some((decl, origins.get(&decl)?.1)))).collect();
+    let link = |decl: Decl| {
+        let whole = p.part(decl, Part::Whole);
+        origins.get(&decl).copied().or_else(|| p.first_use(whole, None)).map(|(user, span)| (whole, span, user))
+    };
+    let links = std::iter::successors(link(decl), |&(.., user)| link(user)).take(MAX_FOLLOWED);
+    let mut chain: Vec<(Decl, Span)> = links.map(|(decl, span, _)| (decl, span)).collect();
     chain.dedup_by_key(|&mut (_, span)| span);
     if chain.len() > SHOWN {
         let skipped = chain.drain(SHOWN - 1..chain.len() - 1).len();
         diagnostic.notes.push(format!("{skipped} more instantiations lie between"));
     }
+    let first_link = diagnostic.labels.len();
     for (decl, span) in chain {
         let mut name = p.short_name(decl);
         if let Some((end, _)) = name.char_indices().nth(NAME_CHARS) {
@@ -220,8 +222,14 @@ fn add_chain(p: &Program, origins: &Origins, decl: Decl, diagnostic: &mut Diagno
     }
     // The user cannot change the standard library, so the fault is where it is used.
     if diagnostic.span().is_some_and(|span| p.is_std(span.file))
-        && let Some(own) = diagnostic.labels.iter().position(|label| !p.is_std(label.span.file))
+        && let Some(own) =
+            (first_link..diagnostic.labels.len()).find(|&index| !p.is_std(diagnostic.labels[index].span.file))
     {
+        diagnostic
+            .labels
+            .iter_mut()
+            .filter(|label| label.primary && label.message.is_empty())
+            .for_each(|label| label.message = "it fails here".into());
         diagnostic.labels.iter_mut().enumerate().for_each(|(index, label)| label.primary = index == own);
         diagnostic.fixes.clear();
     }

@@ -90,10 +90,16 @@ impl Checker<'_> {
 
     /// Where a slice starts, or a pointer points.
     pub(super) fn start_address(&mut self, value: &Operand) -> Address {
-        match value.repr {
-            Repr::Known(Known::Address(data, offset)) => Address::new(Base::Static(data)).plus(offset),
-            _ => Address { frame: value.note == Note::Frame, ..Address::of(self.values(value)[0]) },
-        }
+        let known = match &value.repr {
+            Repr::Known(slice @ Known::Parts(_)) => Some(slice.part(0)),
+            Repr::Known(pointer) => Some(pointer),
+            _ => None,
+        };
+        let address = match known {
+            Some(&Known::Address(data, offset)) => Address::new(Base::Static(data)).plus(offset),
+            _ => Address::of(self.values(value)[0]),
+        };
+        Address { frame: value.note == Note::Frame, ..address }
     }
 
     fn index_fixed(&mut self, mut base: Term, len: u32, element: Ty, index: ExprId, site: TextRange) -> Term {
@@ -354,8 +360,11 @@ impl Checker<'_> {
         let mut place = match self.term(target, Want::Place) {
             Term::Place(place) => place,
             other => {
-                match other.ty() {
-                    Some(ty) if !ty.is_absent() => self.refuse_change(ReadOnly::Temporary, target),
+                match (other.ty().filter(|ty| !ty.is_absent()), self.path_text(target)) {
+                    (Some(_), Some(path)) => {
+                        _ = self.error(codes::IMMUTABLE, target, format!("`{path}` is a constant"))
+                    }
+                    (Some(_), None) => self.refuse_change(ReadOnly::Temporary, target),
                     _ => _ = self.wrong_kind(&other, target, "a place to assign to"),
                 }
                 self.ignore([value]);

@@ -17,7 +17,8 @@ fn elements(sequence: Ty) -> Option<(bool, TyId)> {
 impl Checker<'_> {
     /// The sequence that is written to, and the type of its elements.
     fn destination(&mut self, id: ExprId) -> (Operand, Ty) {
-        let target = self.sequence(id);
+        let term = self.term(id, Want::Any);
+        let target = self.sequence(term, id);
         if let Some((false, _)) = elements(target.ty) {
             self.refuse_change(ReadOnly::Through(target.ty), id);
         }
@@ -39,7 +40,8 @@ impl Checker<'_> {
 
     pub(super) fn copy(&mut self, args: &[ExprId], site: TextRange) -> Operand {
         let ((target, element), to) = (self.destination(args[0]), self.integer(args[1]));
-        let mut source = self.sequence_or_text(args[2]);
+        let source = self.term(args[2], Want::Any);
+        let mut source = self.sequence(source, args[2]);
         if matches!(target.ty, Ty::Slice { .. }) && self.fits(&source, Ty::BYTES) {
             source = self.coerce(source, Ty::BYTES, args[2]);
         }

@@ -27,17 +27,15 @@ struct Call {
     imm: Imm,
     args: Values,
     params: ListId,
-    /// The name of what is called.
-    site: TextRange,
 }
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, term: Term, head: ExprId, args: List<ExprId>, want: Want) -> Operand {
+    pub(super) fn call(&mut self, term: Term, id: ExprId, head: ExprId, args: List<ExprId>, want: Want) -> Operand {
         if let Term::Case(union, index) = term {
             return self.case_value(union, index, args, None, self.range(head), want);
         }
         let Some(call) = self.prepare(term, head, args, want) else { return Operand::ERROR };
-        self.at(call.site);
+        self.at(self.site(id, 1));
         self.invoke(call.op, call.imm, call.args, self.p.signature(call.params).1, true)
     }
 
@@ -48,14 +46,14 @@ impl Checker<'_> {
             args: self.p.intern_list(type_args),
             part: Part::Whole,
         });
-        self.call_decl(decl, args)
+        self.call_decl(decl, args, false)
     }
 
-    pub(super) fn call_decl(&mut self, decl: Decl, args: &[Operand]) -> Operand {
+    pub(super) fn call_decl(&mut self, decl: Decl, args: &[Operand], may_throw: bool) -> Operand {
         let Some(signature) = self.signature(decl) else { return Operand::ERROR };
         let mut values = Values::new();
         args.iter().for_each(|arg| self.push_values(arg, &mut values));
-        self.invoke(Op::Call, Imm::Func(decl.func()), values, self.p.signature(signature).1, false)
+        self.invoke(Op::Call, Imm::Func(decl.func()), values, self.p.signature(signature).1, may_throw)
     }
 
     fn invoke(&mut self, op: Op, imm: Imm, mut args: Values, result: Ty, may_throw: bool) -> Operand {
@@ -99,15 +97,7 @@ impl Checker<'_> {
         let (function, mut values) = (self.value(&function), Values::new());
         self.arguments(self.p.signature(signature).0, args, head, None, &mut values);
         values.push(function);
-        let site =
-            if let ExprKind::Arrow { name, .. } = self.tree[head].kind { self.range(name) } else { self.range(head) };
-        Some(Call {
-            op: Op::CallRef,
-            imm: Imm::Def(Defined::Func(signature).id()),
-            args: values,
-            params: signature,
-            site,
-        })
+        Some(Call { op: Op::CallRef, imm: Imm::Def(Defined::Func(signature).id()), args: values, params: signature })
     }
 
     fn prepare_direct(&mut self, callee: Callee, head: ExprId, args: List<ExprId>, want: Want) -> Option<Call> {
@@ -117,14 +107,14 @@ impl Checker<'_> {
             let owner = item.owner.and_then(|(owner, _)| owner).map_or("", |owner| self.p.item(owner).name());
             let message = format!("`{}` takes no `self`, so it is not called on a value", item.name());
             self.advise(codes::WRONG_KIND, site, message, format!("write `{owner}.{}(...)`", item.name()));
-            return (self.ignore(self.tree[args].iter().copied()), None).1;
+            return self.ignore(self.tree[args].iter().copied()).none();
         }
         callee.receiver.iter().for_each(|receiver| self.push_values(receiver, &mut values));
         let given = usize::from(callee.receiver.is_some());
         let (decl, signature);
         if let Some(type_args) = self.stated_type_args(&callee) {
             let found = self.function_instance(callee.item, type_args, site);
-            (decl, signature) = found.or_else(|| (self.ignore(self.tree[args].iter().copied()), None).1)?;
+            (decl, signature) = found.or_else(|| self.ignore(self.tree[args].iter().copied()).none())?;
             self.arguments(&self.p.signature(signature).0[given..], args, head, Some(callee.item), &mut values);
         } else {
             let receiver = func.receiver.filter(|_| given == 0).map(|_| Pattern::Own);
@@ -144,7 +134,7 @@ impl Checker<'_> {
                 self.push_values(&operand, &mut values);
             }
         }
-        Some(Call { op: Op::Call, imm: Imm::Func(decl.func()), args: values, params: signature, site })
+        Some(Call { op: Op::Call, imm: Imm::Func(decl.func()), args: values, params: signature })
     }
 
     /// All of a function's type arguments, unless some have to be inferred.
@@ -167,7 +157,7 @@ impl Checker<'_> {
     }
 
     #[inline]
-    fn function_instance(&mut self, item: ItemId, args: ListId, site: TextRange) -> Option<(Decl, ListId)> {
+    pub(super) fn function_instance(&mut self, item: ItemId, args: ListId, site: TextRange) -> Option<(Decl, ListId)> {
         if self.p.item(item).owner.is_some_and(|(owner, _)| owner.is_none()) {
             return None;
         }
@@ -275,7 +265,7 @@ impl Checker<'_> {
             self.check_tail_calls();
         }
         call.args.insert_from_slice(0, &self.flow.outs);
-        self.at(call.site);
+        self.at(self.site(id, 1));
         self.b.terminate(
             if call.op == Op::Call { Op::ReturnCall } else { Op::ReturnCallRef },
             call.imm,

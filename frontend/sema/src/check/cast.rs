@@ -191,11 +191,8 @@ impl Checker<'_> {
             }
             (from, _) => {
                 if !from.is_absent() && !to.is_absent() {
-                    let message = format!(
-                        "`is` cannot ask whether a `{}` is a `{}`",
-                        self.spell(from.or_default()),
-                        self.spell(to)
-                    );
+                    let message =
+                        format!("`is` cannot test `{}` for `{}`", self.spell(from.or_default()), self.spell(to));
                     self.advise(
                         codes::BAD_CAST,
                         site,
@@ -249,7 +246,12 @@ impl Checker<'_> {
             return Operand::ERROR;
         }
         self.at(site);
-        if self.checked
+        if value.ty.nullability().is_some()
+            && matches!(&value.repr, Repr::Known(known) if known.is_zero())
+            && !self.is_generic()
+        {
+            return self.fails(value.ty.with_null(false), site, PanicKind::NullReference.template().into());
+        } else if self.checked
             && matches!(value.ty, Ty::Pointer { nullable: true, .. })
             && !matches!(&value.repr, Repr::Known(known) if !known.is_zero())
         {

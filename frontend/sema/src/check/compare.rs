@@ -47,7 +47,7 @@ impl Checker<'_> {
                     let op = match ty.held_in() {
                         Some(int) => how.op(int),
                         None if ty.is_float() => by_precision(ty, float_ops),
-                        None => return (self.bad_operand(op.spelling(), ty, site), None).1,
+                        None => return self.bad_operand(op.spelling(), ty, site).none(),
                     };
                     Some(self.op(op, &[a, b]))
                 })
@@ -75,7 +75,7 @@ impl Checker<'_> {
             return Some(self.same_text(&a, &b, site));
         } else if !a_heap.is_eq() || !b_heap.is_eq() {
             let message =
-                format!("a `{}` has no identity to compare", self.spell(if a_heap.is_eq() { b.ty } else { a.ty }));
+                format!("`{}` has no identity to compare", self.spell(if a_heap.is_eq() { b.ty } else { a.ty }));
             self.advise(
                 codes::OPERANDS,
                 site,

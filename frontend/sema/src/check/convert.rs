@@ -27,7 +27,8 @@ impl Checker<'_> {
             (_, Ty::Int(narrow), Ty::Int(wide)) => {
                 if let Note::Shifted(at) = operand.note {
                     let (from, to) = (narrow.name(), wide.name());
-                    let message = format!("the result of `<<` is a `{from}`, and has lost bits that `{to}` would hold");
+                    let message =
+                        format!("the result of `<<` has type `{from}`, and has lost bits that `{to}` would hold");
                     let help =
                         format!("cast the left operand with `as {to}` to keep them, or the result to let them go");
                     self.advise(codes::WIDENED_SHIFT, range.to(TextRange::new(at, at + 2)), message, help);

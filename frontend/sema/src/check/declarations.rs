@@ -153,6 +153,7 @@ impl Checker<'_> {
                 return self.report.duplicate(self.tree.name(name), span, first.span);
             }
         }
+        fields.is_broken |= ty == Ty::Error;
         let first = fields.layout.scalars as u32;
         let offset = fields.layout.append(self.layout(ty));
         fields.list.push(Field { span, ty, mutable, offset, first });

@@ -123,10 +123,10 @@ impl Checker<'_> {
             ExprKind::Dot { name, .. } => self.dot(term, head, name, self.site(id, 1), want),
             ExprKind::TupleIndex { index, .. } => self.tuple_index(term, head, index, id),
             ExprKind::Instantiate { args, .. } => self.instantiate(term, args, id),
-            ExprKind::Call { args, .. } => self.call(term, head, args, want).into(),
-            ExprKind::Index { index, .. } => self.index(term, head, index, self.site(id, 1)),
+            ExprKind::Call { args, .. } => self.call(term, id, head, args, want).into(),
+            ExprKind::Index { index, .. } => self.index(term, head, index, self.tail(id)),
             ExprKind::Slice { start, end, inclusive, .. } => {
-                self.slice(term, head, [start, end], inclusive, self.site(id, 1)).into()
+                self.slice(term, head, [start, end], inclusive, self.tail(id)).into()
             }
             ref kind => {
                 let value = self.operand(term, head, Want::Any);
@@ -311,12 +311,26 @@ impl Checker<'_> {
             Term::Case(..) => "a case of a union".into(),
             Term::Item(item) => self.p.kind_of(item).0.into(),
         };
-        let error = self.problem(codes::WRONG_KIND, id, format!("expected {wanted}, found {found}"));
+        let message = match self.path_text(id) {
+            Some(path) => format!("`{path}` is {found}, not {wanted}"),
+            None => format!("expected {wanted}, found {found}"),
+        };
+        let error = self.problem(codes::WRONG_KIND, id, message);
+        let has_get = term.ty().is_some_and(|ty| self.has_method(ty, "get"));
         self.report(match term {
+            _ if has_get && wanted.starts_with("an array") => {
+                error.with_help("reach its elements with methods such as `get`")
+            }
             Term::Type(Named::Type(Ty::Bare(Heap::Struct(decl)))) if !self.is_union(*decl) => {
                 error.with_help(format!("make one with `new {} {{ ... }}`", self.text(id)))
             }
             _ => error,
         })
+    }
+
+    /// The text of an expression that is a name, or a name in a module or type.
+    pub(super) fn path_text(&self, id: ExprId) -> Option<&str> {
+        let first = if let ExprKind::Dot { base, .. } = self.tree[id].kind { base } else { id };
+        matches!(self.tree[first].kind, ExprKind::Name(_)).then(|| self.text(id))
     }
 }

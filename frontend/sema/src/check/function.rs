@@ -9,6 +9,9 @@ use super::*;
 impl Checker<'_> {
     pub(super) fn function(&mut self) -> Option<Function> {
         let (signature, part) = (self.signature(self.decl)?, self.p.instance(self.decl).part);
+        if self.is_of_broken_type() {
+            return None;
+        }
         let types = self.wasm_signature(signature);
         if types.params.len().max(types.results.len()) > limits::VALUES {
             let message = format!("a function takes and returns at most {} WebAssembly values", limits::VALUES);
@@ -58,6 +61,17 @@ impl Checker<'_> {
         Some(function)
     }
 
+    /// Whether this is a method of an instance whose fields are in error, which its code would only report again.
+    fn is_of_broken_type(&mut self) -> bool {
+        let Some((Some(item), generics)) = self.item.owner.filter(|_| !self.is_template()) else { return false };
+        let owner = self.p.decl(Instance {
+            item,
+            args: self.p.intern_list(&self.type_args[..generics.len()]),
+            part: Part::Whole,
+        });
+        !generics.is_empty() && self.fields(owner).is_broken
+    }
+
     fn finish_body(&mut self) -> Option<Body> {
         let builder = std::mem::replace(&mut self.b, Builder::new(&[]));
         (!self.report.has_errors() && !self.is_template()).then(|| builder.finish())
@@ -82,7 +96,7 @@ impl Checker<'_> {
         let leaves = self.leaves(ty).into_iter().zip(values);
         Operand::many(
             ty,
-            leaves.map(|(leaf, value)| if from_host { self.into_range(leaf, value) } else { value }).collect(),
+            leaves.map(|(leaf, value)| if from_host { self.narrowed_from_host(leaf, value) } else { value }).collect(),
         )
     }
 
@@ -103,7 +117,7 @@ impl Checker<'_> {
 
     #[cold]
     fn missing_return(&mut self, block: BlockId, result: Ty, written: ast::TypeId) {
-        let message = format!("`{}` can reach its end without returning a `{}`", self.item.name(), self.spell(result));
+        let message = format!("`{}` can reach its end without returning `{}`", self.item.name(), self.spell(result));
         let (error, end) = (self.problem(codes::MISSING_RETURN, written, message), self.range(block).end);
         let error =
             error.with_secondary(Span::new(self.tree.file(), end.saturating_sub(1), end), "nothing is returned here");
@@ -121,7 +135,7 @@ impl Checker<'_> {
             (self.p.part(self.decl, Part::RawImport).func(), self.b.body.blocks[Block::ENTRY].params.clone());
         let results = self.b.call(Op::Call, Imm::Func(raw), &args, types);
         let leaves = self.leaves(result).into_iter().filter(|leaf| !leaf.is_compound());
-        let results: Values = leaves.zip(results).map(|(leaf, value)| self.into_range(leaf, value)).collect();
+        let results: Values = leaves.zip(results).map(|(leaf, value)| self.narrowed_from_host(leaf, value)).collect();
         self.b.ret(&results);
     }
 

@@ -113,7 +113,10 @@ impl Checker<'_> {
             Ty::Tuple(types) => self.p.list(types).iter().all(|&ty| self.has_zero(ty)),
             Ty::Record(decl) => self.fields(decl).has_zero,
             // In generic code `?T` always has a zero, to stand in the places that hold nothing yet.
-            Ty::Enum(item, _) => self.is_generic() || self.enumeration(item).is_none_or(|e| e.values.contains(&0)),
+            Ty::Enum(item, _) => {
+                self.is_generic()
+                    || self.enumeration(item).is_none_or(|e| e.runs.iter().any(|&(low, high)| low <= 0 && 0 <= high))
+            }
             _ => true,
         }
     }

@@ -52,7 +52,7 @@ impl Checker<'_> {
     fn elements(&mut self, items: &[ExprId], range: TextRange, want: Want) -> Option<(Ty, Vec<Operand>)> {
         let mut ty = match want.ty() {
             Some(Ty::Fixed { element, .. } | Ty::Slice { element, .. }) => self.p.ty(element),
-            Some(Ty::Error) => return (self.ignore(items.iter().copied()), None).1,
+            Some(Ty::Error) => return self.ignore(items.iter().copied()).none(),
             _ => Ty::Never,
         };
         if ty != Ty::Never {
@@ -163,12 +163,6 @@ impl Checker<'_> {
         let decl = match (ty, new) {
             (Ty::Record(decl), None) => decl,
             (Ty::Bare(Heap::Struct(decl)), Some(_)) if !self.is_union(decl) => decl,
-            (Ty::Bare(Heap::Array { mutable, element }), Some(range))
-                if given.iter().all(|field| self.range(field.name) == self.range(field.value)) =>
-            {
-                let items: Vec<ExprId> = given.iter().map(|field| field.value).collect();
-                return self.new_array_of(mutable, self.p.ty(element), &items, range);
-            }
             _ => {
                 self.not_braced(ty, range, new);
                 return if evaluated.is_some() {
@@ -199,6 +193,8 @@ impl Checker<'_> {
                 Span::new(file, range.start, range.start),
                 "new ",
             ),
+            (Ty::Bare(Heap::Array { .. }), _) => error(format!("`{name}` is an array type"))
+                .with_help(format!("`new` takes it spelled out: `new {name} {{ ... }}`")),
             _ => error(format!("`{name}` is not a struct or a record")),
         };
         self.report(error);

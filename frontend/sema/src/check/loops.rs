@@ -57,18 +57,19 @@ impl Checker<'_> {
         Operand::UNIT
     }
 
-    /// Runs `round` for each number from `first` up to `last`. It is given the number and the label after the loop,
-    /// and ends where the next round is to start.
+    /// Runs `round` for each number from `first` up to what `last` gives before each round. It is given the number and
+    /// the label after the loop, and ends where the next round is to start.
     fn count(
         &mut self,
-        ty: IntType,
-        [first, last]: [Value; 2],
+        (ty, first): (IntType, Value),
+        last: impl Fn(&mut Self) -> Value,
         inclusive: bool,
         round: impl FnOnce(&mut Self, Value, &mut Label),
     ) {
         let (head, mut end, position) = (self.b.block(), Label::default(), self.b.position);
         let number = self.b.body.add_param(head, ty.repr());
         let leave_unless = |this: &mut Self, how: Compare, value: Value, end: &mut Label| {
+            let last = last(this);
             let holds = this.b.op(how.op(ty), &[value, last]);
             this.jump_if(Scalar::Run(holds), false, end);
         };
@@ -94,8 +95,8 @@ impl Checker<'_> {
 
     /// Runs `round` for each `u32` below `count`.
     pub(super) fn count_up(&mut self, count: Scalar, round: impl FnOnce(&mut Self, Value)) {
-        let bounds = [self.u32(0), self.run(count)];
-        self.count(IntType::U32, bounds, false, |this, index, _| round(this, index));
+        let (zero, count) = (self.u32(0), self.run(count));
+        self.count((IntType::U32, zero), |_| count, false, |this, index, _| round(this, index));
     }
 
     pub(super) fn for_loop(&mut self, label: Option<IdentId>, declared: ForLoop) -> Operand {
@@ -116,24 +117,51 @@ impl Checker<'_> {
                 let (item, bounds) = self.range_bounds([start, end], inclusive, site);
                 let ty = item.ty.held_in().unwrap_or(IntType::I32);
                 self.at(site);
-                self.count(ty, bounds, inclusive, |this, number, end| {
-                    let index = declared.index.map_or(number, |_| {
-                        let passed = this.b.op(arith::Binary::Sub.op(ty), &[number, bounds[0]]);
-                        arith::cast(&mut this.b, Overflow::Wrap, ty.carrier(), IntType::U32, passed)
-                    });
-                    round(this, Operand::one(Ty::U32, index), Operand { repr: Repr::One(number), ..item }, end);
-                });
+                self.count(
+                    (ty, bounds[0]),
+                    |_| bounds[1],
+                    inclusive,
+                    |this, number, end| {
+                        let index = declared.index.map_or(number, |_| {
+                            let passed = this.b.op(arith::Binary::Sub.op(ty), &[number, bounds[0]]);
+                            arith::cast(&mut this.b, Overflow::Wrap, ty.carrier(), IntType::U32, passed)
+                        });
+                        round(this, Operand::one(Ty::U32, index), Operand { repr: Repr::One(number), ..item }, end);
+                    },
+                );
             }
             Source::Expr(id) => {
-                let (sequence, site) = (self.sequence(id), self.range(id));
+                let (term, site, zero) = (self.term(id, Want::Any), self.range(id), self.u32(0));
+                if let Some([len, at]) = term.ty().and_then(|ty| self.walking_methods(ty, site)) {
+                    let collection = self.operand(term, id, Want::Any);
+                    let collection = self.not_null(collection, TextRange::new(site.end, site.end));
+                    let len = |this: &mut Self| {
+                        let len = this.call_decl(len, std::slice::from_ref(&collection), true);
+                        this.value(&len)
+                    };
+                    self.at(site);
+                    self.count((IntType::U32, zero), len, false, |this, index, end| {
+                        let index = Operand::one(Ty::U32, index);
+                        let item = this.call_decl(at, &[collection.clone(), index.clone()], true);
+                        round(this, index, item, end);
+                    });
+                    return Operand::UNIT;
+                }
+                let sequence = self.sequence(term, id);
+                let sequence = self.at_run_time(sequence);
                 self.at(site);
                 let len = if sequence.ty.is_absent() { self.int(IntType::U32, 0) } else { self.length(&sequence) };
-                let bounds = [self.u32(0), self.run(len)];
-                self.count(IntType::U32, bounds, false, |this, index, end| {
-                    let element = this.element(&sequence, (IntType::U32, Scalar::Run(index)), site);
-                    let item = element.map_or(Operand::ERROR, |place| this.load(place));
-                    round(this, Operand::one(Ty::U32, index), item, end);
-                });
+                let len = self.run(len);
+                self.count(
+                    (IntType::U32, zero),
+                    |_| len,
+                    false,
+                    |this, index, end| {
+                        let element = this.element(&sequence, (IntType::U32, Scalar::Run(index)), site);
+                        let item = element.map_or(Operand::ERROR, |place| this.load(place));
+                        round(this, Operand::one(Ty::U32, index), item, end);
+                    },
+                );
             }
         }
         Operand::UNIT
@@ -158,15 +186,23 @@ impl Checker<'_> {
         }
     }
 
-    /// A GC array or a slice, for going through its elements. A fixed array gives a slice that goes nowhere else.
-    pub(super) fn sequence(&mut self, id: ExprId) -> Operand {
-        let value = self.sequence_or_text(id);
-        self.at_run_time(value)
+    /// The methods `len(self) -> u32` and `at(self, u32)` of a type that has both, and so can be walked by `for`.
+    fn walking_methods(&mut self, ty: Ty, site: TextRange) -> Option<[Decl; 2]> {
+        let mut method = |name: &str, fits: fn(&[Ty], Ty) -> bool| {
+            let (item, args) = self.find_method(written::Named::Type(ty), self.p.files.names.get(name)?)?;
+            (self.takes_self(item) && self.p.item(item).generic_lists()[1].is_empty()).then_some(())?;
+            let (decl, signature) = self.function_instance(item, args?, site)?;
+            let (params, result) = self.p.signature(signature);
+            self.require_visible(item, site);
+            fits(&params[1..], result).then_some(decl)
+        };
+        let at = method("at", |params, _| params == [Ty::U32])?;
+        Some([method("len", |params, result| params.is_empty() && result == Ty::U32)?, at])
     }
 
-    /// Like [`sequence`](Self::sequence), but a string literal stays known, so that it can become a slice.
-    pub(super) fn sequence_or_text(&mut self, id: ExprId) -> Operand {
-        let term = match self.term(id, Want::Any) {
+    /// A GC array or a slice, for going through its elements. A fixed array gives a slice that goes nowhere else.
+    pub(super) fn sequence(&mut self, term: Term, id: ExprId) -> Operand {
+        let term = match term {
             Term::Place(place) if place.mirror.is_some() || !matches!(place.location, Location::Memory(_)) => {
                 self.load(place).into()
             }

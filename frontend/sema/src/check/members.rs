@@ -83,21 +83,34 @@ impl Checker<'_> {
 
     /// The method `name` of a type or of its nearest supertype that has one.
     fn method(&mut self, named: Named, name: IdentId) -> Option<Callee> {
-        let (p, symbol) = (self.p, self.tree.symbol(name));
-        let find = |item: ItemId| p.methods.get(&item)?.get(&symbol).copied();
-        let (method, outer) = match named {
-            Named::Item(item) => (find(item)?, None),
-            Named::Type(ty) => {
-                let owner = self.ancestor(Self::owner(ty)?, |decl| find(p.instance(decl).item).is_some())?;
-                (find(p.instance(owner).item)?, Some(p.instance(owner).args))
-            }
-        };
-        let item = p.item(method);
-        if !item.syntax.public && item.tree.file() != self.tree.file() {
-            self.report(p.private(item.name(), self.tree.span(name), item.span()));
-        }
+        let (method, outer) = self.find_method(named, self.tree.symbol(name))?;
+        self.require_visible(method, name);
         self.mention_item(name, Target::Item(method));
         Some(Callee::new(method, outer, name))
+    }
+
+    /// A method, and the type arguments of its `impl` if they are given.
+    pub(super) fn find_method(&mut self, named: Named, name: ast::Symbol) -> Option<(ItemId, Option<ListId>)> {
+        let p = self.p;
+        let find = |item: ItemId| p.methods.get(&item)?.get(&name).copied();
+        match named {
+            Named::Item(item) => Some((find(item)?, None)),
+            Named::Type(ty) => {
+                let owner = self.ancestor(Self::owner(ty)?, |decl| find(p.instance(decl).item).is_some())?;
+                Some((find(p.instance(owner).item)?, Some(p.instance(owner).args)))
+            }
+        }
+    }
+
+    pub(super) fn has_method(&mut self, ty: Ty, name: &str) -> bool {
+        self.p.files.names.get(name).is_some_and(|name| self.find_method(Named::Type(ty), name).is_some())
+    }
+
+    pub(super) fn require_visible(&mut self, method: ItemId, node: impl Located) {
+        let item = self.p.item(method);
+        if !item.syntax.public && item.tree.file() != self.tree.file() {
+            self.report(self.p.private(item.name(), self.tree.span(node), item.span()));
+        }
     }
 
     /// The methods of a type that this file can call, with or without those that take no `self`.
@@ -300,7 +313,7 @@ impl Checker<'_> {
         let (message, other) = if by_arrow && by_dot.iter().any(|candidate| candidate.name == text) {
             (format!("`{text}` of `{shown}` is reached with `.`"), ".")
         } else if !by_arrow && self.field_behind(ty, name).is_some() {
-            (format!("the field `{text}` is behind a `{shown}`, and so is reached with `->`"), "->")
+            (format!("the field `{text}` is behind `{shown}`, and so is reached with `->`"), "->")
         } else if let Some(decl) = self.behind(ty).filter(|_| by_arrow) {
             return self.unknown_field(decl, name);
         } else {

@@ -104,6 +104,11 @@ impl Operand {
         Operand { note, ..self }
     }
 
+    /// What a function that gives an `Option` gives after the error that this stands in for.
+    pub fn none<T>(self) -> Option<T> {
+        None
+    }
+
     /// The note that passes from this operand to an address that is derived from it.
     pub fn frame_note(&self) -> Note {
         if self.note == Note::Frame { Note::Frame } else { Note::None }

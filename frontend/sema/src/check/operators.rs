@@ -122,6 +122,7 @@ impl Checker<'_> {
         );
         self.report(match (operator, ty.or_default()) {
             ("+", Ty::STR) => error.with_help("join strings with `@format(\"{}{}\", a, b)`"),
+            ("%", Ty::F32 | Ty::F64) => error.with_help("use `remainder` of `std.math`"),
             ("!", Ty::Int(_)) => error.with_help("`~` inverts the bits of an integer, and `== 0` tests it"),
             ("~", Ty::Bool) => error.with_fix("write `!`", self.tree.span(site), "!"),
             (_, Ty::Enum(_, repr)) => error.with_help(format!("take its number with `as {}`", repr.name())),

@@ -128,7 +128,7 @@ impl Checker<'_> {
                 let value = self.b.inst(Op::GlobalGet, Imm::Global(GlobalId::from_u32(global.0)), &[], wasm_type(ty));
                 let item = self.p.item(global);
                 let host_sets = item.faces_host && (item.syntax.import.is_some() || place.read_only.is_none());
-                if host_sets { self.into_range(ty, value) } else { value }
+                if host_sets { self.narrowed_from_host(ty, value) } else { value }
             }
             Location::Each(ref parts) => {
                 let parts = parts.iter().map(|part| self.load(part.clone())).collect();
@@ -145,7 +145,7 @@ impl Checker<'_> {
     }
 
     /// Brings a scalar that comes from the host into the range of its type.
-    pub(super) fn into_range(&mut self, leaf: Ty, value: Value) -> Value {
+    pub(super) fn narrowed_from_host(&mut self, leaf: Ty, value: Value) -> Value {
         match leaf {
             Ty::Bool => arith::with_constant(&mut self.b, Op::I32Ne, IntType::I32, value, 0),
             _ => leaf.held_in().map_or(value, |ty| arith::wrap(&mut self.b, ty, value)),

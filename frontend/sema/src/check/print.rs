@@ -154,7 +154,7 @@ impl Checker<'_> {
             | Ty::Error
             | Ty::Never => self.typed(value),
             ty => {
-                let message = format!("a `{}` cannot be printed", self.spell(ty));
+                let message = format!("`{}` cannot be printed", self.spell(ty));
                 self.advise(codes::FORMAT, id, message, "numbers, `bool`, enums, `str` and `[]u8` can")
             }
         }
@@ -188,7 +188,7 @@ impl Checker<'_> {
                 }
             }
             (_, Some(_)) => {
-                self.error(codes::FORMAT, id, format!("only an integer has a base, not a `{}`", self.spell(ty)));
+                self.error(codes::FORMAT, id, format!("only an integer has a base, not `{}`", self.spell(ty)));
                 return;
             }
             (Ty::F32, _) => ("runtime/float", "single", vec![precision]),
@@ -196,8 +196,11 @@ impl Checker<'_> {
             (Ty::Bool, _) => (FORMAT, "boolean", vec![precision]),
             _ => {
                 if let Ty::Enum(item, _) = ty {
-                    value = self
-                        .call_decl(self.p.part(item.into(), Part::Names { linear: text_type == Ty::BYTES }), &[value]);
+                    value = self.call_decl(
+                        self.p.part(item.into(), Part::Names { linear: text_type == Ty::BYTES }),
+                        &[value],
+                        false,
+                    );
                 } else if value.is_known() && self.fits(&value, text_type) {
                     value.ty = text_type;
                 }

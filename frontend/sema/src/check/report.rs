@@ -42,8 +42,8 @@ impl Report {
         self.diagnostics.sort_by_key(Diagnostic::span);
         let mut seen = FxHashSet::default();
         self.diagnostics.retain(|found| found.span().is_none_or(|span| seen.insert((span, found.message.clone()))));
-        self.occurrences.sort_by_key(|occurrence| (occurrence.span, occurrence.definition));
-        self.occurrences.dedup_by_key(|occurrence| (occurrence.span, occurrence.definition));
+        self.occurrences.sort();
+        self.occurrences.dedup();
         self.completions.iter_mut().for_each(|completion| completion.candidates.sort());
         self.completions.sort();
         self.completions.dedup_by_key(|completion| completion.span);

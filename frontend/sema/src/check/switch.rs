@@ -139,8 +139,10 @@ impl Checker<'_> {
             }
         }
         let mut missing = Vec::new();
-        subject.runs.iter().for_each(|&(low, high)| covered.add(low, high, |low, high| missing.push((low, high))));
-        if is_sound && choice.otherwise.is_none() && !missing.is_empty() {
+        for &(low, high) in subject.runs.iter().take_while(|_| is_sound && choice.otherwise.is_none()) {
+            covered.add(low, high, |low, high| missing.push((low, high)));
+        }
+        if !missing.is_empty() {
             missing.sort_unstable();
             let message = format!("this `switch` does not cover {}", self.describe_missing(subject.value.ty, &missing));
             self.advise(codes::NOT_EXHAUSTIVE, keyword, message, "add an arm for each, or end with `else =>`");
@@ -213,7 +215,7 @@ impl Checker<'_> {
                 self.error(
                     codes::BAD_PATTERN,
                     pattern.range,
-                    format!("this pattern cannot match a `{}`", self.spell(ty)),
+                    format!("this pattern cannot match `{}`", self.spell(ty)),
                 );
                 None
             }
@@ -225,7 +227,7 @@ impl Checker<'_> {
         let (term, own) = (self.term(id, Want::Any), self.p.instance(union));
         let (item, args, index) = match term {
             Term::Case(named, index) => self.instance_of(named).map(|(item, args)| (item, args, index))?,
-            _ => return (self.wrong_kind(&term, id, &format!("a case of `{}`", self.p.short_name(union))), None).1,
+            _ => return self.wrong_kind(&term, id, &format!("a case of `{}`", self.p.short_name(union))).none(),
         };
         if item != own.item || args.is_some_and(|args| args != own.args) {
             self.error(

@@ -199,7 +199,7 @@ impl Checker<'_> {
         let ty = self.result_for("return", range);
         let result = value.map_or(Operand::UNIT, |value| self.borrowed_as(value, ty));
         if value.is_none() && ty != Ty::UNIT && !ty.is_absent() {
-            self.error(codes::MISSING_RETURN, range, format!("this `return` has to give a `{}`", self.spell(ty)));
+            self.error(codes::MISSING_RETURN, range, format!("this `return` has to give `{}`", self.spell(ty)));
         }
         self.at(range);
         self.return_value(&result, value.map_or(range, |value| self.range(value)));
@@ -278,7 +278,7 @@ impl Checker<'_> {
             Term::Item(tag) if matches!(self.p.item(tag).syntax.kind, ItemKind::Tag { .. }) => {
                 Some((tag, self.signature(tag.into())?))
             }
-            _ => (self.wrong_kind(term, id, "a tag"), None).1,
+            _ => self.wrong_kind(term, id, "a tag").none(),
         }
     }
 
@@ -297,7 +297,7 @@ impl Checker<'_> {
                     }
                     return self.diverge();
                 }
-                term => self.call(term, callee, args, Want::Any),
+                term => self.call(term, thrown, callee, args, Want::Any),
             },
             _ => match self.term(thrown, Want::Any) {
                 Term::Item(_) => self.advise(

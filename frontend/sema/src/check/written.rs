@@ -270,8 +270,8 @@ impl Checker<'_> {
     /// The type that a declaration of one gives for these arguments.
     pub(super) fn named_type(&mut self, item: ItemId, args: ListId, range: TextRange) -> Ty {
         let Some(decl) = self.instance(item, args, range) else { return Ty::Error };
-        if args != ListId::EMPTY {
-            self.p.first_use(decl, Some(self.tree.span(range)));
+        if args != ListId::EMPTY && (args != self.p.instance(self.decl).args || !self.belongs_to(item)) {
+            self.p.first_use(decl, Some((self.decl, self.tree.span(range))));
         }
         match self.p.item(item).syntax.kind {
             ItemKind::Record { .. } => Ty::Record(decl),
@@ -279,6 +279,11 @@ impl Checker<'_> {
             ItemKind::Alias { .. } => self.declared_type(decl),
             _ => Ty::Bare(Heap::Struct(decl)),
         }
+    }
+
+    /// Whether this is the type `item` itself, or one of its methods.
+    fn belongs_to(&self, item: ItemId) -> bool {
+        self.item.owner.and_then(|(owner, _)| owner).unwrap_or(self.p.instance(self.decl).item) == item
     }
 
     /// The instance of `item` for `args`, unless it is beyond the limits.

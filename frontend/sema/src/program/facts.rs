@@ -105,6 +105,8 @@ pub(crate) struct Fields {
     pub layout: Layout,
     /// Whether every field of a record has a zero.
     pub has_zero: bool,
+    /// Whether the type of a field is in error.
+    pub is_broken: bool,
 }
 
 #[derive(Clone, Copy)]

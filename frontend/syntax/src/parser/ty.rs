@@ -130,7 +130,7 @@ impl Parser<'_> {
     fn at_gc_array(&self) -> bool {
         match self.peek(1).kind {
             Mut | Op(BitAnd | Mul) | Question | OpenBracket => true,
-            Ident => {
+            Ident | OpenParen => {
                 let mut open = 0;
                 let close = (0..MAX_LOOKAHEAD).find(|&ahead| {
                     let kind = self.peek(ahead).kind;
