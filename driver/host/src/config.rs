@@ -17,6 +17,7 @@ use crate::disk::{folder_of, read_source};
 /// The name of the file.
 pub const CONFIG_FILE: &str = "reed.ron";
 const VERSION: u32 = 1;
+const EXAMPLE: &str = r#"its form is `(params: { "Limit": 100 }, modes: { "debug": (backend: "waffle") })`"#;
 
 /// The contents of a `reed.ron`. The default changes nothing.
 #[derive(Debug, Default, Deserialize)]
@@ -68,7 +69,7 @@ impl Config {
         let message = format!("invalid `{}`: {}", file.path(), error.code);
         let mut report = Report::default();
         let span = Span::new(report.sources.add(file), start, end);
-        Err(report.with([Diagnostic::error(codes::BAD_CONFIG, message).at(span)]))
+        Err(report.with([Diagnostic::error(codes::BAD_CONFIG, message).at(span).with_note(EXAMPLE)]))
     }
 
     /// The file that it was found in.

@@ -30,7 +30,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let create = |path: &Path| fs::File::create_new(path);
     let new = tempfile::Builder::new().prefix(".reed-").make_in(folder_of(&target), create);
     let mut new = new.map_err(|error| match error.kind() {
-        ErrorKind::NotFound => io::Error::other(format!("there is no directory `{}`", folder_of(path).display())),
+        ErrorKind::NotFound if !folder_of(path).is_dir() => {
+            io::Error::other(format!("there is no directory `{}`", folder_of(path).display()))
+        }
         _ => error,
     })?;
     if let Some(old) = old {

@@ -52,6 +52,11 @@ fn colour_is_off_in_a_pipe_unless_asked_for() {
     assert!(dir.reedc("--color always check bad.reed").stderr.contains('\x1b'));
 }
 
+fn closed_pipe() -> std::io::PipeWriter {
+    let (_reader, writer) = std::io::pipe().unwrap();
+    writer
+}
+
 #[test]
 fn a_closed_pipe_ends_every_command_quietly() {
     let endless = "func main() { loop { @print(\"y\\n\"); } }\ntest \"passes\" {}\n";
@@ -69,9 +74,9 @@ fn a_closed_pipe_ends_every_command_quietly() {
         "explain",
         "completions bash",
     ] {
-        let output = dir.command(args).stdout(std::io::pipe().unwrap().1).output().unwrap();
+        let output = dir.command(args).stdout(closed_pipe()).output().unwrap();
         assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(141), "".into()), "{args}");
     }
-    let unheard = dir.command("check yes.reed --verbose-ir").stderr(std::io::pipe().unwrap().1).status().unwrap();
+    let unheard = dir.command("check yes.reed --verbose-ir").stderr(closed_pipe()).status().unwrap();
     assert!(unheard.success());
 }
