@@ -12,7 +12,7 @@ mod locals;
 mod nesting;
 mod ranges;
 mod schedule;
-mod segments;
+
 mod structure;
 
 use crate::{Listing, Unit, Usage};

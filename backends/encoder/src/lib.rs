@@ -11,13 +11,17 @@ mod listing;
 mod literals;
 mod names;
 mod sections;
+mod segments;
 mod unit;
 mod usage;
+mod webs;
 
 pub use assemble::{assemble, with_custom_sections};
 pub use listing::{Hint, Label, Listing, Mark, branch_hint};
+pub use segments::{Segment, Segments};
 pub use unit::Unit;
 pub use usage::Usage;
+pub use webs::Webs;
 
 use reed_mir::{Artifact, Backend, BackendError, BackendOptions, Module};
 

@@ -126,6 +126,11 @@ impl Listing {
         self.frame(Kind::Other, BlockType::Empty);
     }
 
+    /// The number of parameters.
+    pub fn params(&self) -> u32 {
+        self.params as u32
+    }
+
     /// Adds a local after the parameters. It may be non-nullable wherever it is set.
     #[inline]
     pub fn add_local(&mut self, ty: Type) -> u32 {
@@ -194,6 +199,13 @@ impl Listing {
         }
     }
 
+    /// Adds an op that has no immediate and does not end a block.
+    pub fn plain(&mut self, op: Op) {
+        if op != Op::I32Eqz || !self.negate_comparison() {
+            self.insts.push(Inst::Plain(op));
+        }
+    }
+
     /// Adds an instruction that is already encoded, and that mentions no label, local, function or data segment.
     pub fn encoded(&mut self, bytes: &[u8]) {
         let mut start = self.encoded.len() as u32;
@@ -213,8 +225,12 @@ impl Listing {
     }
 
     fn negate_comparison(&mut self) -> bool {
-        let Some(Inst::Op(op, value)) = self.last() else { return false };
-        negated(op).map(|op| self.replace_last(Inst::Op(op, value))).is_some()
+        let negation = match self.last() {
+            Some(Inst::Op(op, value)) => negated(op).map(|op| Inst::Op(op, value)),
+            Some(Inst::Plain(op)) => negated(op).map(Inst::Plain),
+            _ => None,
+        };
+        negation.map(|inst| self.replace_last(inst)).is_some()
     }
 
     /// Simplifies the value on top of the stack, of which it only matters whether it is zero.
@@ -239,8 +255,8 @@ impl Listing {
     }
 
     /// Inverts the condition on top of the stack.
-    pub(crate) fn invert(&mut self) {
-        if matches!(self.last(), Some(Inst::Op(Op::I32Eqz, _))) {
+    pub fn invert(&mut self) {
+        if matches!(self.last(), Some(Inst::Op(Op::I32Eqz, _) | Inst::Plain(Op::I32Eqz))) {
             self.insts.pop();
         } else if !self.negate_comparison() {
             self.insts.push(Inst::Plain(Op::I32Eqz));
@@ -320,7 +336,7 @@ impl Listing {
     }
 
     /// Begins the second arm of an `if`, and gives that its type.
-    pub(crate) fn open_else(&mut self, label: Label, ty: BlockType) {
+    pub fn open_else(&mut self, label: Label, ty: BlockType) {
         self.frames[label].ty = ty;
         self.insts.push(Inst::Else);
         self.reachable = true;
@@ -342,6 +358,9 @@ impl Listing {
             self.insts.pop();
             self.frames[label].branches -= 1;
             self.reachable = true;
+        }
+        if self.last() == Some(Inst::Else) && kind == Kind::Other {
+            self.insts.pop();
         }
         self.frames[label].falls_through = self.reachable;
         match (kind, self.insts.get(self.barrier..).unwrap_or_default()) {
@@ -392,7 +411,7 @@ impl Listing {
     }
 
     /// Branches if the value on top of the stack is not zero.
-    pub(crate) fn br_if(&mut self, label: Label, hint: Hint) {
+    pub fn br_if(&mut self, label: Label, hint: Hint) {
         self.frames[label].branches += 1;
         self.insts.push(Inst::BrIf(label, hint));
     }

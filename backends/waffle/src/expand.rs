@@ -1,89 +1,152 @@
-//! Copies waffle's output into a listing, with each placeholder replaced by what it stands for.
+//! Writes waffle's output to a listing, with each placeholder replaced by what it stands for, and without the
+//! branches to where control would fall anyway.
 
-use crate::placeholder::{Placeholder, Placeholders};
+use crate::placeholder::Placeholder;
+use crate::tokens::{Token, Tokens};
 use reed_encoder::{Hint, Label, Listing, Unit};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
-use waffle::wasmparser::{self, BinaryReader, Operator};
 use wasm_encoder::{BlockType, InstructionSink, ValType};
+
+/// Inside this many constructs, an `else` is written after its `if`, so that a long chain does not nest.
+const MAX_ELSE_DEPTH: u32 = 48;
+
+#[derive(Clone, Copy)]
+struct Construct {
+    /// `None` once it is closed, or if it was never opened.
+    label: Option<Label>,
+    /// The block whose end control reaches by falling out of this construct.
+    outer_next: Option<u32>,
+    /// Whether it is an `if` whose second arm is written already.
+    is_inverted: bool,
+}
 
 struct Expansion<'a> {
     unit: &'a Unit<'a>,
     body: &'a Body,
+    tokens: &'a [Token],
     out: &'a mut Listing,
-    /// Waffle's open constructs. No arm of its `if`s falls through, so an `else` just ends the `if` and leaves `None`.
-    constructs: Vec<Option<Label>>,
-    /// What the first of a pair of placeholders has opened.
+    constructs: Vec<Construct>,
+    /// The label of each `block` and `loop`, by its place.
+    labels: Vec<Label>,
+    /// The block whose end control reaches by falling off the end of the current code.
+    next: Option<u32>,
+    depth: u32,
+    /// What a `Try` placeholder has opened.
     opened: Vec<Label>,
-    hint: Hint,
     /// The locals in which the values for a landing block wait, by type and parameter number.
     aside: FxHashMap<(Type, usize), u32>,
 }
 
-pub(crate) fn expand(
-    unit: &Unit,
-    body: &Body,
-    placeholders: &Placeholders,
-    code: &[u8],
-    out: &mut Listing,
-) -> wasmparser::Result<()> {
-    let function = wasmparser::FunctionBody::new(BinaryReader::new(code, 0));
-    for run in function.get_locals_reader()? {
-        let (count, ty) = run?;
-        (0..count).for_each(|_| _ = out.add_local(placeholders.mir_type(ty)));
-    }
+pub(crate) fn expand(unit: &Unit, body: &Body, Tokens { list, targets, .. }: &Tokens, code: &[u8], out: &mut Listing) {
     let (constructs, opened, aside) = Default::default();
-    let mut expansion = Expansion { unit, body, out, constructs, opened, hint: None, aside };
-    let mut reader = function.get_operators_reader()?;
-    while !reader.eof() {
-        let (operator, start) = reader.read_with_offset()?;
-        match operator {
-            Operator::Call { function_index } => expansion.placeholder(placeholders.get(function_index)),
-            _ => expansion.operator(operator, &code[start..reader.original_position()])?,
+    let labels = vec![Label::FUNCTION; list.len()];
+    let mut it = Expansion { unit, body, tokens: list, out, constructs, labels, next: None, depth: 0, opened, aside };
+    let mut place = 0;
+    while let Some(&token) = list.get(place) {
+        match token {
+            Token::Get(local) => it.out.get(local, false),
+            Token::Set(local) => it.out.set(local),
+            Token::Drop => it.out.discard(),
+            Token::Plain(op) => it.out.plain(op),
+            Token::Constant(start, end) | Token::Encoded(start, end) => {
+                it.out.encoded(&code[start as usize..end as usize])
+            }
+            Token::Placeholder(placeholder) => it.placeholder(placeholder),
+            Token::Block => {
+                let start = it.out.mark();
+                it.labels[place] = it.out.open_block(start, BlockType::Empty);
+                it.enter(Some(it.labels[place]), false);
+                it.next = Some(place as u32);
+            }
+            Token::Loop => {
+                it.labels[place] = it.out.open_loop(BlockType::Empty);
+                it.enter(Some(it.labels[place]), false);
+            }
+            Token::If(hint, second_arm) => place = it.open_if(place, hint, second_arm as usize),
+            Token::Else(_) if it.constructs.last().is_some_and(|construct| construct.is_inverted) => {
+                place += list[place..].iter().take_while(|token| !matches!(token, Token::End(_))).count() - 1;
+            }
+            Token::Else(_) => it.open_else(),
+            Token::End(_) => {
+                it.leave();
+                it.constructs.pop();
+            }
+            Token::Br(target) if it.next == Some(target) => {}
+            Token::Br(target) => it.out.br(it.labels[target as usize]),
+            Token::BrTable(start, end) => {
+                it.out.br_table(targets[start as usize..end as usize].iter().map(|&target| it.labels[target as usize]));
+            }
+            Token::Return => it.out.br(Label::FUNCTION),
+            Token::Unreachable => it.out.unreachable(),
+            Token::Removed => {}
         }
+        place += 1;
     }
-    Ok(())
 }
 
 impl Expansion<'_> {
-    fn label(&self, depth: u32) -> Label {
-        self.constructs[self.constructs.len() - 1 - depth as usize].expect("waffle never branches to an `if`")
+    fn enter(&mut self, label: Option<Label>, is_inverted: bool) {
+        self.depth += u32::from(label.is_some());
+        self.constructs.push(Construct { label, outer_next: self.next, is_inverted });
     }
 
-    fn operator(&mut self, operator: Operator, encoded: &[u8]) -> wasmparser::Result<()> {
-        match operator {
-            Operator::LocalGet { local_index } => self.out.get(local_index, false),
-            Operator::LocalSet { local_index } => self.out.set(local_index),
-            Operator::Block { .. } => {
-                let start = self.out.mark();
-                self.constructs.push(Some(self.out.open_block(start, BlockType::Empty)));
-            }
-            Operator::Loop { .. } => self.constructs.push(Some(self.out.open_loop(BlockType::Empty))),
-            Operator::If { .. } => self.constructs.push(Some(self.out.open_if(self.hint.take()))),
-            Operator::Else => {
-                self.constructs.last_mut().and_then(Option::take).into_iter().for_each(|label| self.out.close(label))
-            }
-            Operator::End => self.constructs.pop().flatten().into_iter().for_each(|label| self.out.close(label)),
-            Operator::Br { relative_depth } => self.out.br(self.label(relative_depth)),
-            Operator::BrTable { targets } => {
-                let depths = targets.targets().chain([Ok(targets.default())]);
-                let labels = depths.map(|depth| Ok(self.label(depth?))).collect::<wasmparser::Result<Vec<_>>>()?;
-                self.out.br_table(labels);
-            }
-            Operator::Return => self.out.br(Label::FUNCTION),
-            Operator::Unreachable => self.out.unreachable(),
-            _ => self.out.encoded(encoded),
+    fn leave(&mut self) {
+        let Some(construct) = self.constructs.last_mut() else { return };
+        self.next = construct.outer_next;
+        if let Some(label) = construct.label.take() {
+            self.out.close(label);
+            self.depth -= 1;
         }
-        Ok(())
+    }
+
+    /// The target of the arm that follows the token at `place`, if all that it does is branch.
+    fn bare_target(&self, place: usize) -> Option<u32> {
+        match self.tokens[place + 1..].iter().find(|token| !matches!(token, Token::Removed))? {
+            Token::Br(target) => Some(*target),
+            _ => None,
+        }
+    }
+
+    /// Returns the place of the last token that it has dealt with.
+    fn open_if(&mut self, place: usize, hint: Hint, second_arm: usize) -> usize {
+        let leaves = |target: &u32| Some(*target) != self.next;
+        let first = self.bare_target(place);
+        if let Some(target) = self.bare_target(second_arm).filter(leaves).filter(|_| first.filter(leaves).is_none()) {
+            self.out.invert();
+            self.out.br_if(self.labels[target as usize], hint.map(|likely| !likely));
+            self.enter(None, true);
+            return place;
+        }
+        if first.is_some() && first == self.next {
+            self.out.invert();
+            let label = self.out.open_if(hint.map(|likely| !likely));
+            self.enter(Some(label), false);
+            return second_arm;
+        }
+        let label = self.out.open_if(hint);
+        self.enter(Some(label), false);
+        if self.depth > MAX_ELSE_DEPTH {
+            self.next = None;
+        }
+        place
+    }
+
+    fn open_else(&mut self) {
+        match self.constructs.last() {
+            Some(&Construct { label: Some(label), .. }) if self.next.is_some() && self.out.is_reachable() => {
+                self.out.open_else(label, BlockType::Empty);
+            }
+            _ => self.leave(),
+        }
     }
 
     fn placeholder(&mut self, placeholder: Placeholder) {
         match placeholder {
             Placeholder::Op(value) => self.out.op(self.body, value),
-            Placeholder::Identity => {}
+            Placeholder::Identity | Placeholder::Hint(_) => {}
             Placeholder::IfFailed => self.out.if_failed(),
             Placeholder::Panic(value) => self.out.panic(value),
-            Placeholder::Hint(likely) => self.hint = Some(likely),
             Placeholder::Try(block) => self.open_try(block),
             Placeholder::Guarded(block) => self.guarded(block),
             Placeholder::Landed(block, index) => {

@@ -2,16 +2,19 @@
 //!
 //! Every body goes through waffle's IR, optimiser and code generator. What waffle lacks (GC, exceptions, tail calls,
 //! atomics, 64-bit offsets, branch hints, source positions) travels as placeholder calls, which are replaced in its
-//! output. The module around the bodies is assembled by [`reed_encoder`].
+//! output. A last step spares that output its needless copies and branches. The module around the bodies is assembled by [`reed_encoder`].
 
 mod expand;
 mod lower;
 mod operator;
 mod placeholder;
+mod tidy;
+mod tokens;
+mod variables;
 
 use lower::Lowered;
-use reed_encoder::{Listing, Unit};
-use reed_mir::{Artifact, Backend, BackendError, BackendOptions, Body, Function, Module};
+use reed_encoder::{Listing, Unit, Webs};
+use reed_mir::{Artifact, Backend, BackendError, BackendOptions, Body, Function, Goal, Module};
 
 /// Waffle's optimiser recurses on the dominator tree. For a higher one than this it gets a stack of its own.
 const MAX_DEPTH_IN_PLACE: usize = 256;
@@ -32,16 +35,25 @@ impl Backend for Waffle {
     }
 }
 
+/// The tables that are reused from one function to the next.
+#[derive(Default)]
+struct Buffers {
+    placeholders: placeholder::Placeholders,
+    lowering: lower::Buffers,
+    tokens: tokens::Tokens,
+    webs: Webs,
+}
+
 fn compile(
     unit: &Unit,
     func: &Function,
     body: &Body,
     listing: &mut Listing,
-    (placeholders, buffers): &mut (placeholder::Placeholders, lower::Buffers),
+    Buffers { placeholders, lowering, tokens, webs }: &mut Buffers,
 ) -> Result<(), BackendError> {
     let failed =
         |cause: &dyn std::fmt::Display| BackendError::Failed(format!("waffle failed on `{}`: {cause}", func.name));
-    let mut lowered = lower::lower(unit, func, body, placeholders, buffers);
+    let mut lowered = lower::lower(unit, func, body, placeholders, lowering);
     optimise(&mut lowered).map_err(|error| failed(&error))?;
     let code = lowered.body.compile().map_err(|error| failed(&error))?.into_raw_body();
     if unit.names_locals() {
@@ -50,7 +62,10 @@ fn compile(
             param.into_iter().for_each(|local| listing.name_local(local as u32, name));
         }
     }
-    expand::expand(unit, body, placeholders, &code, listing).map_err(|error| failed(&error))
+    tokens.read(&code, &unit.module.signature(func.ty).params, placeholders).map_err(|error| failed(&error))?;
+    tidy::tidy(tokens, webs, listing, unit.options.goal == Goal::Debug);
+    expand::expand(unit, body, tokens, &code, listing);
+    Ok(())
 }
 
 fn optimise(Lowered { body, depth, has_floats }: &mut Lowered) -> std::io::Result<()> {

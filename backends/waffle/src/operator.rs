@@ -13,6 +13,14 @@ macro_rules! define_regular {
         lane { $($lane:ident $_ln:literal $_li:ident($_lz:literal) [$($_ls:tt)*] $_le:ident $_lf:ident;)* }
         $($_rest:tt)*
     ) => {
+        /// The op of an operator that has no immediate.
+        pub(crate) fn plain_op(operator: &Wasm) -> Option<Op> {
+            match operator {
+                $(Wasm::$plain => Some(Op::$plain),)*
+                _ => None,
+            }
+        }
+
         /// The operator of an op in one of the table's four regular groups. Waffle's offsets have 32 bits.
         fn regular(unit: &Unit, op: Op, imm: Imm) -> Option<Wasm<'static>> {
             Some(match imm {

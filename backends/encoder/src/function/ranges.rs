@@ -6,8 +6,7 @@
 
 use super::Input;
 use super::schedule::{Schedule, Step};
-use super::segments::{Segment, Segments};
-use crate::refill;
+use crate::{Segment, Segments, refill};
 use reed_mir::*;
 
 const NONE: u32 = u32::MAX;
@@ -57,7 +56,6 @@ pub(super) struct Ranges {
     pub(super) variables: Vec<Variable>,
     pub(super) transfers: Vec<Transfer>,
     pub(super) literals: Vec<Literal>,
-    pub(super) points: u32,
     numbers: Vec<u32>,
     far_uses: Vec<FarUse>,
     /// The points of each block.
@@ -85,8 +83,8 @@ impl Ranges {
             let steps = &schedule.piece(block).steps;
             self.extents[block.index()] = Segment { start: steps.start + number, end: steps.end + number + 1 };
         }
-        self.points = (schedule.steps.len() + graph.order.len()) as u32;
-        self.budget = FIRST_BUDGET + BUDGET_PER_ITEM * self.points as usize;
+
+        self.budget = FIRST_BUDGET + BUDGET_PER_ITEM * (schedule.steps.len() + graph.order.len());
 
         for &block in &graph.order {
             let (piece, Segment { start, end }) = (schedule.piece(block), self.extents[block.index()]);

@@ -94,13 +94,8 @@ fn choose_result(Input { body, graph, usage, .. }: Input, block: Block) -> Optio
             let edges = &body.blocks[from.block].edges;
             let arg = edges[from.edge as usize].args[index];
             match (usage.home(arg), edges.len()) {
-                (None, _) if preset == Some(arg) => {
-                    if edges.len() == 1 {
-                        -2
-                    } else {
-                        -4
-                    }
-                }
+                (None, 1) if preset == Some(arg) => -2,
+                (None, _) if preset == Some(arg) => -4,
                 (None, 1) => 2,
                 (None, _) => {
                     preset = Some(arg);

@@ -66,7 +66,9 @@ impl Writer {
                 blocks = rest;
             }
             match inst {
-                Inst::Op(op, _) if let Some(opcode) = unit.opcodes[op as usize] => self.bytes.push(opcode),
+                Inst::Op(op, _) | Inst::Plain(op) if let Some(opcode) = unit.opcodes[op as usize] => {
+                    self.bytes.push(opcode)
+                }
                 Inst::Op(Op::Const, value) if let Imm::Const(Const::I32(number)) = body.imm(value) => {
                     self.bytes.push(I32_CONST);
                     signed(number, &mut self.bytes);

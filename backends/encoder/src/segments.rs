@@ -5,16 +5,18 @@ use std::collections::BTreeMap;
 /// A list with more segments than this becomes a tree, so that adding to its middle stays cheap.
 const MAX_LIST: usize = 64;
 
-/// The points from `start` up to, but not including, `end`.
+/// Consecutive points of a function's code.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Segment {
-    pub(super) start: u32,
-    pub(super) end: u32,
+pub struct Segment {
+    /// The first point.
+    pub start: u32,
+    /// The point after the last.
+    pub end: u32,
 }
 
 /// Disjoint segments. Each is in one of the two parts.
 #[derive(Debug, Default)]
-pub(super) struct Segments {
+pub struct Segments {
     /// The latest additions, in order.
     list: Vec<Segment>,
     /// Ends by starts.
@@ -22,21 +24,21 @@ pub(super) struct Segments {
 }
 
 impl Segments {
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.list.clear();
         self.tree.clear();
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.list.len() + self.tree.len()
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = Segment> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Segment> {
         self.list.iter().copied().chain(self.tree.iter().map(|(&start, &end)| Segment { start, end }))
     }
 
     #[inline]
-    pub(super) fn overlaps(&self, Segment { start, end }: Segment) -> bool {
+    pub(crate) fn overlaps(&self, Segment { start, end }: Segment) -> bool {
         let before = &self.list[..self.list.partition_point(|other| other.start < end)];
         before.last().is_some_and(|other| other.end > start)
             || (!self.tree.is_empty() && self.tree.range(..end).next_back().is_some_and(|(_, &other)| other > start))
@@ -44,7 +46,7 @@ impl Segments {
 
     /// Adds a segment that overlaps none of the others.
     #[inline]
-    pub(super) fn insert(&mut self, segment: Segment) {
+    pub fn insert(&mut self, segment: Segment) {
         if let Some(last) = self.list.last_mut().filter(|last| last.end == segment.start) {
             last.end = segment.end;
             return;
