@@ -109,7 +109,10 @@ impl Suite {
         fixture.judge_report(&compiled.program.report, options.mode)?;
 
         let shape = shape::validate(&compiled.bytes)?;
-        fixture.judge_module(&compiled.bytes, &shape, options.mode)?;
+        // A unit for an embedder keeps its `pub` items, so what a fixture says of the module need not hold.
+        if !options.embedding {
+            fixture.judge_module(&compiled.bytes, &shape, options.mode)?;
+        }
         let (first, interface) =
             known.interface.get_or_insert_with(|| (backend.name().to_owned(), shape.interface.clone()));
         equal(&format!("the imports, as on {first}"), &interface.imports, &shape.interface.imports)?;

@@ -10,6 +10,7 @@
 
 #include <map>
 
+#include "ir/branch-utils.h"
 #include "ir/find_all.h"
 #include "ir/names.h"
 #include "pass.h"
@@ -33,6 +34,7 @@ public:
     if (!lowered) {
       return;
     }
+    RestorePlain().walkModule(&module);
     PassRunner runner(&module);
     runner.add("translate-to-new-eh");
     runner.run();
@@ -118,6 +120,43 @@ private:
       std::vector<Expression*> operands{builder.makeRefAs(RefAsNonNull, curr->exnref)};
       replaceCurrent(builder.makeThrow(parent.rethrow, operands));
       parent.lowered = true;
+    }
+  };
+
+  // Turns back each `try` whose catch bodies still only branch or fall through. Binaryen's own translation, which
+  // takes the rest, would add two blocks and two branches to it.
+  struct RestorePlain : PostWalker<RestorePlain> {
+    BranchUtils::NameSet labels;
+
+    void doWalkFunction(Function* function) {
+      labels = BranchUtils::getBranchTargets(function->body);
+      walk(function->body);
+    }
+
+    void visitTry(Try* curr) {
+      if (curr->name || curr->isDelegate() || curr->catchBodies.empty()) {
+        return;
+      }
+      std::vector<Name> tags(curr->catchTags.begin(), curr->catchTags.end()), targets;
+      tags.resize(curr->catchBodies.size());
+      Name end;
+      for (Index i = 0; i < tags.size(); i++) {
+        auto* branch = curr->catchBodies[i]->dynCast<Break>();
+        Expression* passed = branch ? branch->value : curr->catchBodies[i];
+        bool hasValues = tags[i] && getModule()->getTag(tags[i])->sig.params != Type::none;
+        if ((branch && branch->condition) ||
+            !(hasValues ? passed && passed->is<Pop>() : !passed || passed->is<Nop>())) {
+          return;
+        }
+        if (!branch && !end) {
+          end = Names::getValidName("caught", [&](Name test) { return !labels.count(test); }, Index(labels.size()));
+          labels.insert(end);
+        }
+        targets.push_back(branch ? branch->name : end);
+      }
+      Builder builder(*getModule());
+      Expression* table = builder.makeTryTable(curr->body, tags, targets, std::vector<bool>(tags.size()), curr->type);
+      replaceCurrent(end ? builder.makeBlock(end, {table}, curr->type) : table);
     }
   };
 

@@ -4,6 +4,7 @@
 
 #include "ir/import-utils.h"
 #include "ir/iteration.h"
+#include "names.h"
 #include "pass.h"
 #include "wasm-builder.h"
 
@@ -39,12 +40,14 @@ struct ExplicitNullTraps : PostWalker<ExplicitNullTraps> {
   }
 };
 
-struct RelaxedSimdFinder : PostWalker<RelaxedSimdFinder> {
-  bool found = false;
+// Looks for instructions that some passes misjudge.
+struct Survey : PostWalker<Survey> {
+  bool relaxedSimd = false, tableGrow = false;
 
-  void visitSIMDTernary(SIMDTernary* curr) { found |= curr->op != Bitselect; }
-  void visitBinary(Binary* curr) { found |= curr->op >= RelaxedSwizzleVecI8x16; }
-  void visitUnary(Unary* curr) { found |= curr->op >= RelaxedTruncSVecF32x4ToVecI32x4; }
+  void visitSIMDTernary(SIMDTernary* curr) { relaxedSimd |= curr->op != Bitselect; }
+  void visitBinary(Binary* curr) { relaxedSimd |= curr->op >= RelaxedSwizzleVecI8x16; }
+  void visitUnary(Unary* curr) { relaxedSimd |= curr->op >= RelaxedTruncSVecF32x4ToVecI32x4; }
+  void visitTableGrow(TableGrow*) { tableGrow = true; }
 };
 
 // Whether `directize` reads the tables rightly. It knows only `ref.func` entries, and no subtype of a signature.
@@ -58,6 +61,35 @@ inline bool hasPlainTables(Module& module) {
     }
   }
   return true;
+}
+
+// Closed-world passes take it that a struct or array which the module never makes does not exist.
+inline bool sharesGcTypes(Module& module) {
+  std::set<ItemId> exported;
+  for (auto& entry : module.exports) {
+    exported.emplace(ModuleItemKind(entry->kind), entry->value);
+  }
+  bool shares = false;
+  auto look = [&](ModuleItemKind kind, Importable& item, Type values) {
+    for (Type type : values) {
+      bool isData = type.isRef() && !type.getHeapType().isBasic() && type.getHeapType().isData();
+      shares |= isData && (item.imported() || exported.count({kind, item.name}));
+    }
+  };
+  for (auto& function : module.functions) {
+    look(ModuleItemKind::Function, *function, function->getParams());
+    look(ModuleItemKind::Function, *function, function->getResults());
+  }
+  for (auto& global : module.globals) {
+    look(ModuleItemKind::Global, *global, global->type);
+  }
+  for (auto& table : module.tables) {
+    look(ModuleItemKind::Table, *table, table->type);
+  }
+  for (auto& tag : module.tags) {
+    look(ModuleItemKind::Tag, *tag, tag->sig.params);
+  }
+  return shares;
 }
 
 // The passes that the default pipeline must leave out for this module.
@@ -77,13 +109,13 @@ inline std::unordered_set<std::string> unfitPasses(Module& module) {
       passes.insert("code-folding");
     }
   }
-  if (!hasPlainTables(module)) {
+  Survey uses;
+  uses.walkModule(&module);
+  if (uses.tableGrow || !hasPlainTables(module)) {
     passes.insert("directize");
   }
   // Only the engine knows what a relaxed instruction gives.
-  RelaxedSimdFinder relaxed;
-  relaxed.walkModule(&module);
-  if (relaxed.found) {
+  if (uses.relaxedSimd) {
     passes.insert({"precompute", "precompute-propagate"});
   }
   return passes;

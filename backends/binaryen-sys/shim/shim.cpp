@@ -221,6 +221,9 @@ void run(Module& module, const Job& job, bool rehearsal) {
     }
     // These passes remove nothing, and would rename the exports of a hold.
     Hold hold(module, name.startsWith("minify") ? std::set<ItemId>() : kept);
+    if (rehearsal && job.closedWorld && sharesGcTypes(module)) {
+      Fatal() << "the world is not closed";
+    }
     PassRunner runner(&module, options);
     if (pass.size == 0) {
       runner.options.passesToSkip = unfitPasses(module);

@@ -4,12 +4,11 @@
 //! bytes. What comes out has the same imports, exports and custom sections as the other backends give.
 
 use crate::features::{uses, validate};
+use crate::sections::{restore_import_order, without_custom_sections, without_data_count};
 use crate::{Error, ItemKind, Module, OptLevel, PassOptions, source_map};
 use reed_binaryen_sys::{Note, Output, Role};
 use reed_encoder::Encoder;
 use reed_mir::{self as mir, Artifact, Backend, BackendError, BackendOptions, Feature, Goal, HeapType, Inline, Item};
-use std::collections::VecDeque;
-use wasmparser::{Imports, Parser, Payload, TypeRef};
 
 /// The backend that runs Binaryen's optimiser: `-O0` for debugging, `-O2` with checks, `-O3` without, `-Oz` for size.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,8 +28,22 @@ impl Backend for Binaryen {
         };
         let mut translation = Translation::new(module, options)?;
         let closed_world = has_closed_interface(module) && !has_grouped_signatures(module);
-        translation.module.run_pipeline(&PassOptions { level, closed_world, ..PassOptions::default() });
+        let passes = PassOptions { level, closed_world, ..PassOptions::default() };
+        translation.module.run_pipeline(&passes);
+        if options.goal == Goal::Size {
+            shrink_again(&mut translation.module, &passes);
+        }
         translation.finish(false)
+    }
+}
+
+/// A second round of passes often finds a little more, and sometimes loses a little.
+fn shrink_again(module: &mut Module, passes: &PassOptions) {
+    let size = |module: &Module| module.ir.write(Output { polish: true, ..Output::default() }).0.len();
+    let mut again = module.clone();
+    again.run_pipeline(passes);
+    if size(&again) < size(module) {
+        *module = again;
     }
 }
 
@@ -85,8 +98,12 @@ impl<'a> Translation<'a> {
             Output { names: !self.options.strip, polish: self.module.optimized, source_map: !self.sites.is_empty() };
         let (mut bytes, map) = self.module.ir.write(output);
         restore_import_order(&mut bytes, self.source);
-        validate(&bytes, self.options.features)
-            .map_err(|error| BackendError::Failed(format!("Binaryen wrote an invalid module: {error}")))?;
+        let is_valid = |bytes: &Vec<u8>| validate(bytes, self.options.features).is_ok();
+        match without_data_count(&bytes).filter(|shorter| self.sites.is_empty() && is_valid(shorter)) {
+            Some(shorter) => bytes = shorter,
+            None => validate(&bytes, self.options.features)
+                .map_err(|error| BackendError::Failed(format!("Binaryen wrote an invalid module: {error}")))?,
+        }
         let artifact = Artifact { bytes, sites: source_map::decode(&map, &self.sites) };
         Ok(reed_encoder::with_custom_sections(artifact, &self.source.custom_sections))
     }
@@ -146,62 +163,4 @@ fn notes(source: &mir::Module, module: &Module, stripped: bool) -> Vec<Note> {
         );
     }
     notes
-}
-
-/// The module without the custom sections at its end, other than the names. Binaryen would rewrite some of them.
-fn without_custom_sections(wasm: &[u8]) -> Vec<u8> {
-    let mut end = wasm_encoder::Module::HEADER.len();
-    let (mut known_end, mut names) = (end, 0..0);
-    for payload in Parser::new(0).parse_all(wasm).flatten() {
-        let Some((_, contents)) = payload.as_section() else { continue };
-        match payload {
-            Payload::CustomSection(section) if section.name() == "name" => names = end..contents.end,
-            Payload::CustomSection(_) => {}
-            _ => (known_end, names) = (contents.end, 0..0),
-        }
-        end = contents.end;
-    }
-    [&wasm[..known_end], &wasm[names]].concat()
-}
-
-/// Binaryen groups imports by kind. Interleaving them as `source` does changes no index and no offset.
-fn restore_import_order(wasm: &mut [u8], source: &mir::Module) -> Option<()> {
-    let section = Parser::new(0).parse_all(wasm).find_map(|payload| match payload {
-        Ok(Payload::ImportSection(section)) => Some(section),
-        _ => None,
-    })?;
-    let end = section.range().end;
-    let entries: Vec<_> = section.into_iter_with_offsets().collect::<Result<_, _>>().ok()?;
-    let ends = entries.iter().skip(1).map(|&(start, _)| start).chain([end]);
-    let mut by_kind: [VecDeque<&[u8]>; 5] = Default::default();
-    for ((start, entry), end) in entries.iter().zip(ends) {
-        let Imports::Single(_, import) = entry else { return None };
-        let kind = match import.ty {
-            TypeRef::Func(_) | TypeRef::FuncExact(_) => ItemKind::Function,
-            TypeRef::Table(_) => ItemKind::Table,
-            TypeRef::Memory(_) => ItemKind::Memory,
-            TypeRef::Global(_) => ItemKind::Global,
-            TypeRef::Tag(_) => ItemKind::Tag,
-        };
-        by_kind[kind as usize].push_back(&wasm[*start..end]);
-    }
-    let mut ordered: Vec<&[u8]> = Vec::new();
-    for import in &source.imports {
-        ordered.extend(by_kind[kind_of(import.item) as usize].pop_front());
-    }
-    // A pass that the user chose may have added imports.
-    ordered.extend(by_kind.into_iter().flatten());
-    let (start, ordered) = (entries.first()?.0, ordered.concat());
-    wasm[start..end].copy_from_slice(&ordered);
-    Some(())
-}
-
-fn kind_of(item: Item) -> ItemKind {
-    match item {
-        Item::Func(_) => ItemKind::Function,
-        Item::Table(_) => ItemKind::Table,
-        Item::Memory(_) => ItemKind::Memory,
-        Item::Global(_) => ItemKind::Global,
-        Item::Tag(_) => ItemKind::Tag,
-    }
 }

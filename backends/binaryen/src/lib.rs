@@ -9,6 +9,7 @@ mod features;
 mod module;
 mod passes;
 mod readable;
+mod sections;
 mod source_map;
 
 pub use backend::{Binaryen, Translation};

@@ -2,7 +2,8 @@
 
 use crate::features::validate;
 use crate::passes::{check_passes, rehearse};
-use crate::readable::{check_readable, without_label_names};
+use crate::readable::check_readable;
+use crate::sections::without_label_names;
 use crate::{Error, Export, Item, ItemKind, MergeOptions, Merged, OptLevel, PassOptions};
 use reed_binaryen_sys::{BinaryenModuleRef, Ir, Job, Output};
 use reed_mir::Features;

@@ -137,25 +137,26 @@ pub(crate) fn rehearse(module: &Ir, job: &Job) -> Result<(), Error> {
         }
     };
     let pass = if pass == Job::DEFAULT_PIPELINE { "-O".to_owned() } else { pass };
-    Err(Error::PassNeeds { pass, needs: explain(module, job, &message) })
+    Err(Error::PassNeeds { pass, needs: explain(module, &message) })
 }
 
 /// What a pass that failed with `message` needs.
-fn explain(module: &Ir, job: &Job, message: &str) -> String {
+fn explain(module: &Ir, message: &str) -> String {
     if message.contains("IR must be flat") {
         return "flat code: run the pass `flatten` just before it".to_owned();
+    }
+    if message.contains("the world is not closed") {
+        return "a module in which no import, export or `pub` function has a struct or array type, for --closed-world"
+            .to_owned();
     }
     let wasm = module.write(Output::default()).0;
     let used: Vec<_> =
         Feature::OPTIONAL.iter().filter(|&&feature| uses(&wasm, feature)).map(|feature| feature.name()).collect();
-    let mut needs = if used.is_empty() {
+    let needs = if used.is_empty() {
         "a module of the shape that it was written for".to_owned()
     } else {
         format!("a module that uses only features it knows, and this one uses {}", used.join(", "))
     };
-    if job.closed_world {
-        needs += "; in a closed world no import or export may have a GC type";
-    }
     format!("{needs} ({})", summarize(message))
 }
 

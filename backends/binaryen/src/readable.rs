@@ -16,29 +16,6 @@ pub(crate) fn check_readable(wasm: &[u8]) -> std::result::Result<(), Error> {
     Ok(())
 }
 
-/// The module with only those parts of its name section that Binaryen reads. It prints a warning for any other.
-pub(crate) fn without_label_names(wasm: &[u8]) -> Vec<u8> {
-    let mut start = wasm_encoder::Module::HEADER.len();
-    let mut result = wasm[..start].to_vec();
-    for payload in Parser::new(0).parse_all(wasm).flatten() {
-        let Some((_, contents)) = payload.as_section() else { continue };
-        match payload {
-            Payload::CustomSection(section) if section.name() == "name" => {
-                let (mut reader, mut names) = (BinaryReader::new(section.data(), 0), wasm_encoder::NameSection::new());
-                while let (Ok(id), Ok(mut part)) = (reader.read_u8(), reader.read_reader()) {
-                    if let (0..=2 | 4..=11, Ok(bytes)) = (id, part.read_bytes(part.bytes_remaining())) {
-                        names.raw(id, bytes);
-                    }
-                }
-                wasm_encoder::Section::append_to(&names, &mut result);
-            }
-            _ => result.extend(&wasm[start..contents.end]),
-        }
-        start = contents.end;
-    }
-    result
-}
-
 type Finding = Result<Option<&'static str>>;
 
 /// What matters of a defined type.

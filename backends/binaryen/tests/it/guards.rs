@@ -23,6 +23,17 @@ fn an_indirect_call_reaches_a_subtype() {
 }
 
 #[test]
+fn an_indirect_call_reaches_an_entry_that_growth_added() {
+    at_every_level(
+        r#"(module (func $seven (result i32) (i32.const 7)) (table 0 funcref) (elem declare func $seven)
+          (func (export "f") (param i32) (result i32)
+            (drop (table.grow (ref.func $seven) (i32.const 1)))
+            (call_indirect (result i32) (i32.const 0))))"#,
+        7,
+    );
+}
+
+#[test]
 fn a_relaxed_instruction_is_left_to_the_engine() {
     at_every_level(
         r#"(module (func (export "f") (param i32) (result i32)

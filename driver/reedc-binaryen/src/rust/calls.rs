@@ -69,13 +69,9 @@ fn builder(name: &Ident, depth: usize, function: &PublicFunction) -> String {
         Err(NoCode::Generic) => return skip("it is generic; call it from a `pub` function that is not"),
     };
     let operands: Vec<_> = params.iter().map(|param| format!("{}: {}", param.label, param.spelling)).collect();
-    let summary = match &*operands {
-        [] => "Builds a call with no operands.".to_owned(),
-        _ => format!("Builds a call with the operands `[{}]`.", operands.join(", ")),
-    };
-    let declaration =
-        format!("{}{}: {}", if function.inline { "@inline " } else { "" }, function.name, function.spelling);
-    let docs = docs(&summary, function.doc.as_deref(), &declaration);
+    let PublicFunction { name: callee, spelling, .. } = function;
+    let summary = format!("Builds a call of `{callee}: {spelling}`, with the operands `[{}]`.", operands.join(", "));
+    let docs = docs(&summary, function.doc.as_deref());
     let (target, count) = (c_string(&function.name), Literal::usize_unsuffixed(params.len()));
     let up = std::iter::repeat_n(quote!(super::), depth);
     item(quote! {
@@ -116,7 +112,7 @@ pub(super) fn types(unit: &Unit) -> Vec<String> {
     let words: Vec<String> = uses.keys().map(|spelling| type_name(spelling)).collect();
     let names = identifiers(words.iter().map(String::as_str), &[]);
     let getter = |((spelling, &(function, index)), name): ((&&str, &(&String, usize)), Ident)| {
-        let docs = docs("The Binaryen type of this Reed type.", None, spelling);
+        let docs = docs(&format!("`{spelling}`"), None);
         let (function, index) = (c_string(function), Literal::usize_unsuffixed(index));
         item(quote! {
             #docs

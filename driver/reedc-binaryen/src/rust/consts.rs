@@ -32,11 +32,11 @@ fn constant(name: &Ident, source: &ComptimeValue) -> String {
         return comment(&format!("No constant for `{declaration}`: its value cannot be spelt outside the module."));
     };
     let summary = match (&source.enum_name, source.is_param) {
-        (Some(_), _) => "An enum member.",
-        (None, true) => "A `param`, as this unit was compiled.",
-        (None, false) => "A `const`.",
+        (Some(name), _) => format!("`{name}.{}`", source.name),
+        (None, true) => format!("`param {declaration}`, as this unit was compiled."),
+        (None, false) => format!("`const {declaration}`"),
     };
-    let docs = docs(summary, source.doc.as_deref(), &declaration);
+    let docs = docs(&summary, source.doc.as_deref());
     item(quote! { #docs pub const #name: #ty = #value; })
 }
 

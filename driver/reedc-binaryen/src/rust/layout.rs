@@ -26,14 +26,18 @@ pub(super) fn comment(text: &str) -> String {
     format!("// {}\n", printable(text))
 }
 
-/// Doc attributes: `summary`, then the source's own comment and `declaration` as plain text, so that rustdoc neither
-/// follows its links nor runs its examples.
-pub(super) fn docs(summary: &str, comment: Option<&str>, declaration: &str) -> TokenStream {
-    let comment = comment.into_iter().flat_map(str::lines).map(|line| format!("/// {line}"));
-    let quoted: Vec<String> = comment.chain([declaration.to_owned()]).map(|line| printable(line.trim_end())).collect();
-    let quoted = quoted.iter().map(|line| format!(" {line}"));
-    let summary = format!(" {summary}");
-    quote! { #[doc = #summary] #[doc = ""] #[doc = " ```text"] #(#[doc = #quoted])* #[doc = " ```"] }
+/// Doc attributes: `summary`, then the source's own comment as plain text, so that rustdoc neither follows its links
+/// nor runs its examples.
+pub(super) fn docs(summary: &str, comment: Option<&str>) -> TokenStream {
+    let mut lines = vec![summary.to_owned()];
+    if let Some(comment) = comment {
+        let longest_run = comment.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+        let fence = "`".repeat(longest_run.max(2) + 1);
+        lines.extend([String::new(), format!("{fence}text")]);
+        lines.extend(comment.lines().map(|line| line.replace('\t', "    ")).chain([fence]));
+    }
+    let lines = lines.iter().map(|line| format!(" {}", printable(line)).trim_end().to_owned());
+    quote! { #(#[doc = #lines])* }
 }
 
 /// `text` without line breaks, tabs and the invisible characters that `rustc` refuses in comments.

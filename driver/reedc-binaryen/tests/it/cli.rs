@@ -40,7 +40,7 @@ fn every_level_and_named_passes_keep_the_result() {
     let [none, _, _, _, _, smallest] = ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"].map(|level| build(&[level]));
     assert_eq!(build(&[]), none);
     assert!(smallest.len() < none.len());
-    assert_ne!(build(&["--pass", "dce", "--pass", "merge-blocks", "--pass", "inlining-optimizing"]), none);
+    assert!(build(&["--pass", "dce", "--pass", "strip-debug"]).len() < none.len());
     let stripped = build(&["-Oz", "--mode", "release-small"]);
     assert!(!stripped.windows(4).any(|text| text == b"name" || text == b"reed"));
 }
@@ -114,7 +114,7 @@ fn a_pass_that_would_end_the_process_is_an_error() {
 
     let gc = "struct Point { x: i32 } export func x(p: &Point) -> i32 { return p->x; }";
     let (status, message) = refusal(gc, &["unit.reed", "-O2", "--closed-world"]);
-    assert!(status == 1 && message.contains("in a closed world"), "{message}");
+    assert!(status == 1 && message.contains("has a struct or array type, for --closed-world"), "{message}");
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! No pass ends the process.
 
-use reedc_binaryen::{Error, ModuleError, PassOptions, compile_str_with, passes};
+use reedc_binaryen::{Error, compile_str_with, passes};
 
 use crate::*;
+
+/// Passes that must run on both units and keep their result. Some others change a module's meaning on purpose.
+const COMMON: [&str; 7] =
+    ["dce", "vacuum", "merge-blocks", "coalesce-locals", "inlining-optimizing", "gto", "heap2local"];
 
 const GC_UNIT: &str = "
     struct Shape { id: i32 }
@@ -37,26 +41,24 @@ const EXCEPTIONS_UNIT: &str = "
 
 /// Runs each pass on the unit, and returns the names of those that ran.
 fn run_every_pass(source: &str) -> Vec<&'static str> {
-    let unit = compile(source, OptLevel::None);
-    let options = PassOptions { closed_world: true, low_memory_unused: true, ..PassOptions::default() };
+    let folder = tempfile::TempDir::new().unwrap();
+    std::fs::write(folder.path().join("unit.reed"), source).unwrap();
     let mut ran = Vec::new();
-    for pass in passes() {
-        let mut module = unit.module().clone();
-        match module.run_passes_with(&[&pass.name], &options) {
-            Ok(()) => {
-                module.validate().unwrap_or_else(|error| panic!("{}: {error}", pass.name));
-                ran.push(&*pass.name);
-            }
-            Err(ModuleError::PassNeeds { pass: blamed, needs }) => assert!(blamed == pass.name && !needs.is_empty()),
-            Err(other) => panic!("{}: {other}", pass.name),
+    for name in passes().iter().map(|pass| &*pass.name) {
+        let output = program(folder.path(), &["unit.reed", "--closed-world", "--low-memory-unused", "--pass", name]);
+        let message = String::from_utf8_lossy(&output.stderr);
+        match output.status.code() {
+            Some(0) => ran.push(name),
+            Some(1 | 2) if message.contains(&format!("the pass `{name}` needs ")) => continue,
+            _ => panic!("{name}: {}: {message}", output.status),
+        }
+        let wasm = std::fs::read(folder.path().join("unit.wasm")).unwrap();
+        wasmparser::validate(&wasm).unwrap_or_else(|error| panic!("{name}: {error}"));
+        if COMMON.contains(&name) {
+            assert_eq!(Running::new(&wasm).call("check", ()), 42, "{name}");
         }
     }
-    for pass in ["dce", "vacuum", "merge-blocks", "coalesce-locals", "inlining-optimizing", "gto", "heap2local"] {
-        assert!(ran.contains(&pass), "{pass}");
-        let mut module = unit.module().clone();
-        module.run_passes_with(&[pass], &options).unwrap();
-        assert_eq!(Running::new(&module.to_bytes().unwrap()).call("check", ()), 42, "{pass}");
-    }
+    assert!(COMMON.iter().all(|name| ran.contains(name)), "{ran:?}");
     ran
 }
 
