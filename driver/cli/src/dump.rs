@@ -1,7 +1,7 @@
 //! `--verbose-ir` and `--ir-func`.
 
 use reed_mir::{FuncId, Module, text};
-use reedc_core::{Compiler, LOWERED_STAGE};
+use reedc_core::{Compiler, LOWERED_STAGE, std_source};
 
 use crate::{CompileArgs, Error, Result, Terminal};
 
@@ -33,13 +33,23 @@ pub(crate) fn observe<'a>(compiler: Compiler<'a>, args: &'a CompileArgs, termina
 
 fn show(module: &Module, functions: &[String]) -> String {
     if functions.is_empty() {
-        return text::print(module);
+        let own: Vec<FuncId> = module.funcs.keys().filter(|&func| !is_library(module, func)).collect();
+        let note = match module.funcs.len() - own.len() {
+            0 => String::new(),
+            left_out => format!("\n# Functions of the standard library, which `--ir-func` shows: {left_out}\n"),
+        };
+        return text::print_part(module, &own) + &note;
     }
     let named = |name: &String| {
         let found: String = functions_named(module, name).map(|func| text::print_function(module, func)).collect();
         if found.is_empty() { format!("# There is no function `{name}` at this stage.\n") } else { found }
     };
     functions.iter().map(named).collect()
+}
+
+fn is_library(module: &Module, func: FuncId) -> bool {
+    let scope = module.funcs[func].body.as_ref().and_then(|body| body.scopes.values().next());
+    scope.and_then(|scope| module.sources.get(scope.source)).is_some_and(|source| std_source(&source.path).is_some())
 }
 
 /// The functions called `name`, which for a generic one are all its instances.

@@ -31,9 +31,13 @@ use reed_diag::{Diagnostic, FileId, SourceFile, SourceMap, render_human};
 
 /// The whole module.
 pub fn print(module: &Module) -> String {
+    print_part(module, &module.funcs.keys().collect::<Vec<_>>())
+}
+
+/// The module without its other functions.
+pub fn print_part(module: &Module, funcs: &[FuncId]) -> String {
     let labels = Labels::new(module);
-    let funcs: Vec<FuncId> = module.funcs.keys().collect();
-    let funcs: Vec<String> = funcs.into_par_iter().map(|func| function(&labels, func)).collect();
+    let funcs: Vec<String> = funcs.par_iter().map(|&func| function(&labels, func)).collect();
     let mut text = print_items::items(&labels);
     for func in funcs {
         text.push('\n');
@@ -54,10 +58,14 @@ fn function(labels: &Labels, func: FuncId) -> String {
     }
 }
 
-/// A function's graph for Graphviz. An imported function has an empty one.
-pub fn dot(module: &Module, func: FuncId) -> String {
+/// Each function's graph for Graphviz. An imported function has an empty one.
+pub fn dot(module: &Module, funcs: &[FuncId]) -> String {
     let labels = Labels::new(module);
-    let graph = module.funcs[func].body.as_ref().map(|body| Listing::new(&labels, func, body).graph());
+    funcs.par_iter().map(|&func| digraph(&labels, func)).collect()
+}
+
+fn digraph(labels: &Labels, func: FuncId) -> String {
+    let graph = labels.module.funcs[func].body.as_ref().map(|body| Listing::new(labels, func, body).graph());
     let name = listing::dot_escape(&labels.describe(func));
     format!("digraph \"{name}\" {{\n  node [shape=box, fontname=monospace];\n{}}}\n", graph.unwrap_or_default())
 }

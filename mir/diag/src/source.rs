@@ -1,7 +1,7 @@
 //! Source files and positions in them.
 //!
-//! A file's text is normalised once: no byte order mark, and `\n` for `\r\n`. Every offset refers to that text, so
-//! nothing downstream can tell how the file was saved.
+//! A file's text is normalised once: no byte order mark, and `\n` for `\r\n` or `\r`. Every offset refers to that
+//! text, so nothing downstream can tell how the file was saved.
 
 use std::fmt;
 use std::ops::Index;
@@ -81,9 +81,10 @@ impl SourceFile {
         if saved_with_mark {
             text.remove(0);
         }
-        let saved_with_crlf = memchr::memmem::find(text.as_bytes(), b"\r\n").is_some();
-        if saved_with_crlf {
-            text = text.replace("\r\n", "\n");
+        let has_return = text.contains('\r');
+        let saved_with_crlf = has_return && text.contains("\r\n");
+        if has_return {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
         let line_starts: Vec<u32> = std::iter::once(0).chain(after_breaks).collect();

@@ -30,6 +30,7 @@ fn a_windows_file_equals_a_clean_one() {
     let (clean, windows) = (SourceFile::new("a", "x\ny\n"), SourceFile::new("a", "\u{feff}x\r\ny\r\n"));
     assert_eq!((clean.text(), clean.content_hash()), (windows.text(), windows.content_hash()));
     assert_eq!([clean.as_saved("z\n".into()), windows.as_saved("z\n".into())], ["z\n", "\u{feff}z\r\n"]);
+    assert_eq!(SourceFile::new("a", "x\ry\r").text(), clean.text());
     assert_ne!(clean.content_hash(), SourceFile::new("a", "x\nz\n").content_hash());
 }
 

@@ -60,14 +60,14 @@ pub fn run(args: &Args, session: &Session) -> Result {
     session.finish(program);
 
     let module = &program.module;
-    let each = |show: fn(&Module, FuncId) -> String| -> Result<String> {
-        Ok(functions(module, args.func.as_deref())?.into_iter().map(|func| show(module, func)).collect())
-    };
+    let funcs = functions(module, args.func.as_deref())?;
     let (extension, shown) = match emit {
-        Emit::Mir if args.func.is_some() => ("txt", each(text::print_function)?),
+        Emit::Mir if args.func.is_some() => {
+            ("txt", funcs.iter().map(|&func| text::print_function(module, func)).collect())
+        }
         Emit::Mir => ("mir", text::print(module)),
         Emit::Ron => ("ron", serial::to_ron(module)),
-        Emit::Dot => ("dot", each(text::dot)?),
+        Emit::Dot => ("dot", text::dot(module, &funcs)),
     };
     Session::write(&project, Some(output), extension, shown.as_bytes())?;
     Ok(ExitCode::SUCCESS)

@@ -173,7 +173,7 @@ fn code(wasm: &[u8]) -> Vec<(u8, &[u8])> {
 
 #[test]
 fn wat_is_annotated_and_reassembles_to_the_same_code() {
-    let source = POKE.replace("= 100;", "= 100; // ;) (; \"\u{202e} \r (func").replace("poke(4)", "poke(3)");
+    let source = POKE.replace("= 100;", "= 100; // ;) (; \"\u{202e} \u{2028} (func").replace("poke(4)", "poke(3)");
     let dir = Dir::with(&[("demo.reed", &source)]);
     let wat = dir.reedc("build demo.reed --emit wat -o -").ok();
     assert_contains(&wat, &["(func $poke", ";; demo.reed:3: var index = start + 1;", ";; demo.reed:4: buffer[index]"]);

@@ -20,6 +20,9 @@ fn verbose_ir_takes_any_stage_of_the_build() {
     dir.reedc("check demo.reed --verbose-ir=all").fails(0, &["Stage: lowered", "Stage: legalize", "Stage: final"]);
     assert!(!dir.reedc("check demo.reed --verbose-ir=unused").fails(0, &["Stage: unused"]).contains("Stage: final"));
     dir.reedc("check demo.reed --verbose-ir=nothing").fails(2, &["no stage `nothing`", "legalize"]);
+    let dump = dir.reedc("check demo.reed --verbose-ir").fails(0, &["func poke(", "func main(", "standard library"]);
+    assert!(!dump.contains("func std.runtime.flush("));
+    dir.reedc("check demo.reed --ir-func std.runtime.flush").fails(0, &["func std.runtime.flush("]);
     dir.reedc("check demo.reed --ir-func nobody").fails(0, &["no function `nobody`"]);
     dir.reedc("check demo.reed --time-passes").fails(0, &["frontend", "legalize", "backend", "total"]);
 }

@@ -122,7 +122,7 @@ fn marks_last_uses_on_each_path() {
 
 #[test]
 fn draws_a_graph() {
-    insta::assert_snapshot!(text::dot(&parse(TOUR), FuncId::new(6)));
+    insta::assert_snapshot!(text::dot(&parse(TOUR), &[FuncId::new(6)]));
 }
 
 #[test]
