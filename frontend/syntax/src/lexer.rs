@@ -94,12 +94,16 @@ pub(crate) fn skip_trivia(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// The end of the comment that starts at `at`, if a whole one does. A line comment leaves its line break.
-pub(crate) fn comment_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+#[inline]
+pub(crate) fn comment_end(bytes: &[u8], at: usize) -> Option<usize> {
     match bytes.get(at..at + 2)? {
-        b"//" => return Some(end_of_line(bytes, at)),
-        b"/*" => {}
-        _ => return None,
+        b"//" => Some(end_of_line(bytes, at)),
+        b"/*" => block_comment_end(bytes, at),
+        _ => None,
     }
+}
+
+fn block_comment_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     let mut depth = 0u32;
     loop {
         at += memchr::memchr2(b'/', b'*', &bytes[at..])?;

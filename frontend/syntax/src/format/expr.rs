@@ -1,5 +1,7 @@
 //! Operators, operands and literals.
 
+use smallvec::SmallVec;
+
 use super::list::Shape;
 use super::printer::{Gap, Style};
 use super::writer::Writer;
@@ -21,8 +23,8 @@ impl Writer<'_> {
     }
 
     /// The innermost left operand of `id`, and the operations on it that are `linked`, in source order.
-    fn chain(&self, mut id: ExprId, linked: impl Fn(ExprKind) -> bool) -> (ExprId, Vec<ExprId>) {
-        let mut links = Vec::new();
+    fn chain(&self, mut id: ExprId, linked: impl Fn(ExprKind) -> bool) -> (ExprId, SmallVec<[ExprId; 8]>) {
+        let mut links = SmallVec::new();
         while let Some(head) = self.tree[id].kind.head().filter(|_| linked(self.tree[id].kind)) {
             links.push(id);
             id = head;
@@ -38,7 +40,7 @@ impl Writer<'_> {
         self.group(Style::Plain, |writer| {
             writer.expr(first);
             writer.indented(|writer| {
-                for link in links {
+                for &link in &links {
                     if let ExprKind::Binary { op, rhs, .. } = writer.tree[link].kind {
                         writer.operator(op);
                         writer.expr(rhs);

@@ -84,8 +84,9 @@ enum Mode {
     Broken,
 }
 
+#[inline]
 pub(super) fn width_of(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.width() }
+    if text.bytes().all(|byte| byte.is_ascii()) { text.len() } else { text.width() }
 }
 
 pub(super) struct Printer<'a> {
@@ -229,6 +230,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline]
     fn write(&mut self, text: &str, width: usize) {
         self.column = self.next_column();
         if self.started && self.owed_breaks > 0 {

@@ -28,7 +28,7 @@ impl Parser<'_> {
     }
 
     /// Adds an expression that began at `start` and has just ended.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_expr(&mut self, kind: ExprKind, start: u32, at: u32) -> ExprId {
         self.add(Expr { kind, range: self.since(start), at })
     }
@@ -39,18 +39,21 @@ impl Parser<'_> {
         let mut lhs = self.operand();
         loop {
             let at = self.start();
-            let kind = match self.token.kind {
+            lhs = match self.token.kind {
                 Op(op) if op.precedence() > precedence => {
                     if op.is_comparison() {
                         self.check_not_chained(lhs);
                     }
                     self.bump();
-                    ExprKind::Binary { op, lhs, rhs: self.operation(op.precedence()) }
+                    let rhs = self.operation(op.precedence());
+                    self.add_expr(ExprKind::Binary { op, lhs, rhs }, start, at)
                 }
-                As | AsWrap | AsSaturate | Is => self.cast(lhs),
+                As | AsWrap | AsSaturate | Is => {
+                    let kind = self.cast(lhs);
+                    self.add_expr(kind, start, at)
+                }
                 _ => return lhs,
             };
-            lhs = self.add_expr(kind, start, at);
         }
     }
 
@@ -94,12 +97,21 @@ impl Parser<'_> {
     fn operand(&mut self) -> ExprId {
         self.nested(|parser| {
             let start = parser.start();
-            let kind = match parser.token.kind {
-                Ident if parser.peek(1).kind != Colon => ExprKind::Name(parser.bump_name()),
-                Int | Char => parser.integer(),
-                _ => parser.primary(),
+            // Each common case adds its own node, which is then written in place rather than copied.
+            let primary = match parser.token.kind {
+                Ident if parser.peek(1).kind != Colon => {
+                    let name = parser.bump_name();
+                    parser.add_expr(ExprKind::Name(name), start, start)
+                }
+                Int if let Ok(value) = parser.text(parser.token).parse() => {
+                    parser.bump();
+                    parser.add_expr(ExprKind::Int(value), start, start)
+                }
+                _ => {
+                    let kind = parser.primary();
+                    parser.add_expr(kind, start, start)
+                }
             };
-            let primary = parser.add_expr(kind, start, start);
             parser.postfix(primary, start)
         })
     }
@@ -226,6 +238,8 @@ impl Parser<'_> {
             Float => {
                 self.decode(|text| literal::float(text).map(|(double, single)| ExprKind::Float { double, single }))
             }
+            Int => self.decode(|text| literal::integer(text).map(ExprKind::Int)),
+            Char => self.decode(|text| literal::character(text).map(ExprKind::Int)),
             Str => self.string().map_or(ExprKind::Error, ExprKind::Str),
             OpenParen => {
                 let elements = self.delimited(OpenParen, CloseParen, Self::value);
@@ -247,14 +261,6 @@ impl Parser<'_> {
     pub(super) fn parenthesised<T: Node>(&self, elements: List<T>) -> Option<T> {
         let is_single = elements.len() == 1 && self.tokens[self.position.saturating_sub(2)].kind != Comma;
         elements.ids().next().filter(|_| is_single).map(|id| *self.node(id))
-    }
-
-    #[inline]
-    fn integer(&mut self) -> ExprKind {
-        let is_character = self.at(Char);
-        self.decode(|text| {
-            if is_character { literal::character(text) } else { literal::integer(text) }.map(ExprKind::Int)
-        })
     }
 
     #[inline]
