@@ -2,6 +2,7 @@
 
 use reed_diag::{SourceFile, TextRange};
 use reedc_core::mir::{ImmKind, Op, Operand};
+use reedc_core::sema::is_instruction;
 
 pub(crate) struct Builtin {
     /// Without `@` or `@wasm.`.
@@ -29,6 +30,9 @@ const TABLE: &[(&str, &str, &str)] = &[
     ("floor", "(x: T) -> T", "Rounds a float down."),
     ("format", "(format, values...) -> str", "Formatted text as a string."),
     ("heap_base", "() -> u32", "The first address above the statics and the stack."),
+    ("is_enum", "::<T>() -> bool", "Whether `T` is an enum, at compile time."),
+    ("is_float", "::<T>() -> bool", "Whether `T` is a float type, at compile time."),
+    ("is_integer", "::<T>() -> bool", "Whether `T` is an integer type, at compile time."),
     ("max", "(a: T, b: T) -> T", "The larger number."),
     ("min", "(a: T, b: T) -> T", "The smaller number."),
     ("mul_overflow", "(a: T, b: T) -> (T, bool)", "The wrapped product, and whether it overflowed."),
@@ -38,9 +42,11 @@ const TABLE: &[(&str, &str, &str)] = &[
     ("print", "(format, values...)", "Writes formatted text to standard output."),
     ("rotl", "(x: T, count) -> T", "Rotates the bits left."),
     ("rotr", "(x: T, count) -> T", "Rotates the bits right."),
+    ("same_type", "::<A, B>() -> bool", "Whether two types are one, at compile time."),
     ("sizeof", "::<T>() -> u32", "The size of `T` in linear memory."),
     ("sqrt", "(x: T) -> T", "The square root of a float."),
     ("sub_overflow", "(a: T, b: T) -> (T, bool)", "The wrapped difference, and whether it overflowed."),
+    ("threaded", "() -> bool", "Whether this is a `--threads` build, at compile time."),
     ("trunc", "(x: T) -> T", "Rounds a float toward zero."),
     ("unreachable", "()", "Panics, to say that this place is never reached."),
 ];
@@ -60,8 +66,7 @@ pub(crate) fn functions() -> impl Iterator<Item = Builtin> {
 
 /// WebAssembly's instructions, other than control flow.
 pub(crate) fn instructions() -> impl Iterator<Item = Builtin> {
-    let is_plain = |op: &&Op| op.info().doc.is_empty() && op.name().contains('.') && !op.needs_legalizing();
-    Op::ALL.iter().filter(is_plain).map(|op| {
+    Op::ALL.iter().filter(|&&op| is_instruction(op)).map(|op| {
         let spell = |operands: &[Operand]| -> Vec<String> {
             operands.iter().map(|operand| format!("{operand:?}").to_lowercase()).collect()
         };

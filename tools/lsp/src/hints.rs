@@ -1,25 +1,66 @@
 //! Inlay hints on the safety checks that a `release-safe` build keeps.
+//!
+//! That build takes several times as long as a check, so it has a thread of its own, and nothing else waits for it.
 
-use std::sync::Arc;
+use std::collections::{HashMap, VecDeque};
+use std::io;
+use std::sync::{Arc, mpsc};
 
-use lsp_types::{InlayHint, InlayHintLabel, InlayHintParams, InlayHintTooltip, Position};
+use lsp_server::{ErrorCode, RequestId, Response};
+use lsp_types::{InlayHint, InlayHintLabel, InlayHintParams, InlayHintTooltip, Position, Range};
 use reed_diag::{LineColumn, SourceFile};
 use reedc_core::mir::PanicKind;
 use reedc_core::{Input, Language, Mode};
 
+use crate::convert;
 use crate::workspace::{Files, Workspace};
-use crate::{Answer, convert};
 
-pub(crate) struct KeptCheck {
+/// The way to the thread, which ends once this is dropped.
+pub(crate) struct Hints(mpsc::Sender<Job>);
+
+struct Job {
+    id: RequestId,
+    range: Range,
+    file: Arc<SourceFile>,
+    files: Files,
+    revision: u64,
+}
+
+struct KeptCheck {
     position: Position,
     kind: PanicKind,
 }
 
-pub(crate) fn kept_checks(workspace: &mut Workspace, params: InlayHintParams) -> Answer<Vec<InlayHint>> {
-    let (file, files) = (workspace.file(&params.text_document.uri)?, workspace.files());
-    let checks = workspace.kept_checks.entry(file.path().into()).or_insert_with(|| find(&files, &file));
-    let visible = checks.iter().filter(|check| (params.range.start..=params.range.end).contains(&check.position));
-    Ok(Some(visible.filter_map(hint).collect()))
+impl Hints {
+    pub(crate) fn start(reply: impl Fn(Response) + Send + 'static) -> io::Result<Hints> {
+        let (jobs, incoming) = mpsc::channel();
+        std::thread::Builder::new().name("hints".into()).spawn(move || work(&incoming, reply))?;
+        Ok(Hints(jobs))
+    }
+
+    /// Has the thread answer a request.
+    pub(crate) fn ask(&self, workspace: &Workspace, id: RequestId, params: InlayHintParams) -> Result<(), String> {
+        let (file, files) = (workspace.file(&params.text_document.uri)?, workspace.files());
+        let job = Job { id, range: params.range, file, files, revision: workspace.revision };
+        self.0.send(job).map_err(|_| "the thread that finds hints has crashed".into())
+    }
+}
+
+fn work(incoming: &mpsc::Receiver<Job>, reply: impl Fn(Response)) {
+    let (mut waiting, mut found, mut revision) = (VecDeque::new(), HashMap::new(), 0);
+    while let Some(job) = waiting.pop_front().or_else(|| incoming.recv().ok()) {
+        waiting.extend(incoming.try_iter());
+        if waiting.iter().any(|later: &Job| later.revision > job.revision && later.file.path() == job.file.path()) {
+            reply(Response::new_err(job.id, ErrorCode::ContentModified as i32, "the text has changed".into()));
+            continue;
+        }
+        if std::mem::replace(&mut revision, job.revision) != job.revision {
+            found.clear();
+        }
+        let checks = found.entry(job.file.path().to_owned()).or_insert_with(|| find(&job.files, &job.file));
+        let visible = checks.iter().filter(|check| (job.range.start..=job.range.end).contains(&check.position));
+        reply(Response::new_ok(job.id, visible.filter_map(hint).collect::<Vec<_>>()));
+    }
 }
 
 /// The kept checks of the root file, or none while the program has errors.

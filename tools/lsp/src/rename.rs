@@ -48,10 +48,10 @@ pub(crate) fn rename(workspace: &mut Workspace, params: RenameParams) -> Answer<
 
 fn renameable(names: &Names, offset: u32) -> Result<&Occurrence, String> {
     let name = names.at(offset).ok_or("there is no name here that can be renamed")?;
-    let text = names.sources().slice(name.span);
+    let (text, path) = (names.sources().slice(name.span), names.sources()[name.definition.file].path());
     if text == "self" || !is_identifier(text) {
         Err(format!("`{text}` cannot be renamed"))
-    } else if !is_alias(names, name) && std_source(names.sources()[name.definition.file].path()).is_some() {
+    } else if std_source(path).is_some() && (!is_alias(names, name) || path.ends_with(&format!("/{text}.reed"))) {
         Err(format!("`{text}` belongs to the standard library"))
     } else {
         Ok(name)

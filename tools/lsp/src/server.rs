@@ -12,8 +12,11 @@ use reedc_core::mir::Crash;
 use serde_json::{Value, json};
 
 use crate::diagnostics::Diagnostics;
+use crate::hints::Hints;
 use crate::workspace::Workspace;
-use crate::{completion, formatting, highlighting, hints, hover, navigation, rename, signature, symbols};
+use crate::{completion, formatting, highlighting, hover, navigation, rename, signature, symbols};
+
+type Refusal = (ErrorCode, String);
 
 pub(crate) struct Server {
     connection: Connection,
@@ -21,6 +24,7 @@ pub(crate) struct Server {
     queue: VecDeque<Message>,
     workspace: Workspace,
     diagnostics: Diagnostics,
+    hints: Hints,
     shut_down: bool,
 }
 
@@ -62,13 +66,10 @@ impl Server {
         for uri in folders.chain([&params["rootUri"]]).filter_map(|uri| uri.as_str()?.parse().ok()) {
             workspace.set_folder(&uri, true);
         }
-        let server = Server {
-            connection,
-            queue: VecDeque::new(),
-            workspace,
-            diagnostics: Diagnostics::default(),
-            shut_down: false,
-        };
+        let sender = connection.sender.clone();
+        let hints = Hints::start(move |response| _ = sender.send(response.into()))?;
+        let (queue, diagnostics) = Default::default();
+        let server = Server { connection, queue, workspace, diagnostics, hints, shut_down: false };
         if params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
             let watchers = ["**/*.reed", "**/reed.ron"].map(|pattern| json!({ "globPattern": pattern }));
             let method = note::DidChangeWatchedFiles::METHOD;
@@ -90,8 +91,9 @@ impl Server {
             let message = self.queue.pop_front().or_else(|| self.connection.receiver.recv().ok());
             match message.ok_or_else(left_early)? {
                 Message::Request(request) => {
-                    let response = workers.run(|| self.respond(request));
-                    self.send(response);
+                    if let Some(response) = workers.run(|| self.respond(request)) {
+                        self.send(response);
+                    }
                 }
                 Message::Notification(notification) if notification.method == note::Exit::METHOD => {
                     return if self.shut_down { Ok(()) } else { Err(left_early()) };
@@ -151,7 +153,8 @@ impl Server {
         Ok(())
     }
 
-    fn respond(&mut self, request: Request) -> Response {
+    /// `None` if the response will come from another thread.
+    fn respond(&mut self, request: Request) -> Option<Response> {
         let Request { id, method, params } = request;
         let later = |method: &'static str| self.queue.iter().filter_map(move |next| params_of(next, method));
         let result = if self.shut_down {
@@ -160,18 +163,21 @@ impl Server {
             Err((ErrorCode::RequestCanceled, "cancelled".into()))
         } else if is_decoration(&method) && later(note::DidChangeTextDocument::METHOD).count() > 0 {
             Err((ErrorCode::ContentModified, "the text has changed".into()))
+        } else if method == request::InlayHintRequest::METHOD {
+            let ask = |params| self.hints.ask(&self.workspace, id.clone(), params).map_err(failed);
+            Err(serde_json::from_value(params).map_err(invalid).and_then(ask).err()?)
         } else {
             catch_unwind(AssertUnwindSafe(|| self.dispatch(&method, params))).unwrap_or_else(|payload| {
                 Err((ErrorCode::InternalError, format!("`{method}` crashed: {}", Crash::from_payload(payload).message)))
             })
         };
-        match result {
+        Some(match result {
             Ok(value) => Response { id, response_result: Ok(value) },
             Err((code, message)) => Response::new_err(id, code as i32, message),
-        }
+        })
     }
 
-    fn dispatch(&mut self, method: &str, params: Value) -> Result<Value, (ErrorCode, String)> {
+    fn dispatch(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
         let workspace = &mut self.workspace;
         macro_rules! handlers {
             ($($request:ident => $handler:expr,)*) => {
@@ -193,7 +199,6 @@ impl Server {
             Formatting => formatting::format,
             GotoDefinition => navigation::definition,
             HoverRequest => hover::hover,
-            InlayHintRequest => hints::kept_checks,
             PrepareRenameRequest => rename::prepare,
             References => navigation::references,
             Rename => rename::rename,
@@ -208,9 +213,17 @@ fn handle<R: request::Request>(
     workspace: &mut Workspace,
     params: Value,
     handler: impl FnOnce(&mut Workspace, R::Params) -> Result<R::Result, String>,
-) -> Result<Value, (ErrorCode, String)> {
-    let params = serde_json::from_value(params).map_err(|cause| (ErrorCode::InvalidParams, cause.to_string()))?;
-    handler(workspace, params).map(|result| json!(result)).map_err(|reason| (ErrorCode::RequestFailed, reason))
+) -> Result<Value, Refusal> {
+    let params = serde_json::from_value(params).map_err(invalid)?;
+    handler(workspace, params).map(|result| json!(result)).map_err(failed)
+}
+
+fn invalid(cause: serde_json::Error) -> Refusal {
+    (ErrorCode::InvalidParams, cause.to_string())
+}
+
+fn failed(reason: String) -> Refusal {
+    (ErrorCode::RequestFailed, reason)
 }
 
 /// Whether editors send this request by themselves after each edit, so that diagnostics should not wait for it.

@@ -13,7 +13,6 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::convert;
 use crate::documents::{Documents, Key};
-use crate::hints::KeptCheck;
 use crate::names::Names;
 
 #[derive(Default)]
@@ -22,7 +21,8 @@ pub(crate) struct Workspace {
     folders: BTreeSet<String>,
     /// By root file, since the last change to any file.
     names: HashMap<String, Arc<Names>>,
-    pub(crate) kept_checks: HashMap<String, Vec<KeptCheck>>,
+    /// Counts those changes.
+    pub(crate) revision: u64,
 }
 
 /// The files of one compilation: the editor's text where it has any, else the disk's.
@@ -46,7 +46,7 @@ impl Workspace {
     /// Drops what was worked out from the files as they were.
     pub(crate) fn forget(&mut self) {
         self.names.clear();
-        self.kept_checks.clear();
+        self.revision += 1;
     }
 
     pub(crate) fn files(&self) -> Files {

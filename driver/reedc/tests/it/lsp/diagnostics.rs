@@ -105,4 +105,8 @@ fn hints_mark_the_checks_that_an_optimised_build_keeps() {
     );
     editor.replace("main.reed", "pub", "@proven pub");
     assert_eq!(editor.marked("main.reed"), ["[", "+"]);
+    editor.replace("main.reed", "a[at]", "at");
+    editor.replace("main.reed", "sum + ", "sum +% ");
+    assert_eq!(editor.marked("main.reed"), NONE);
+    assert_eq!(editor.ask_about("inlayHint", "main.reed"), json!([]));
 }

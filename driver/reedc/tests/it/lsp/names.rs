@@ -46,6 +46,12 @@ fn names_are_known_in_broken_unused_generic_and_test_code() {
 }
 
 #[test]
+fn hover_in_a_generic_function_shows_each_instantiation() {
+    let mut editor = Editor::of("func same<T>(x: T) -> T { return x; }\nfunc main() { same(1); same(true); same(2); }");
+    assert_eq!(hover(&mut editor, "return ‸x"), "```reed\nx: T\nx: bool\nx: i32\n```");
+}
+
+#[test]
 fn definitions_are_found_in_any_file() {
     let mut editor = project();
     for (excerpt, place) in [
@@ -140,6 +146,7 @@ fn rename_refuses_to_change_the_meaning() {
         ("main.reed", "let ‸y", "while", "cannot be a name"),
         ("main.reed", "let ‸y", "a b", "cannot be a name"),
         ("main.reed", "colors.‸push", "add", "standard library"),
+        ("main.reed", "std.‸vec", "list", "standard library"),
         ("main.reed", "‸func main", "f", "no name here"),
         ("main.reed", "Color.‸Red", "Green", "would cause an error"),
         ("geometry.reed", "return ‸self", "this", "cannot be renamed"),

@@ -1,9 +1,12 @@
 //! Completion, signature help and formatting.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::editor::{CURSOR, Editor};
 use super::project;
+use crate::support::repository;
 
 /// Types `line`, with the cursor in it, near the end of `main`, and asks there.
 fn typing(line: &str, method: &str) -> Value {
@@ -61,8 +64,12 @@ fn names_in_scope_come_nearest_first() {
 }
 
 #[test]
-fn built_ins_are_completed() {
-    assert!(labels(&typing("@‸", "completion")).contains(&"popcnt"));
+fn the_built_ins_of_the_manual_are_completed() {
+    let manual = std::fs::read_to_string(repository().join("docs/language.md")).unwrap();
+    let after_signs =
+        manual.split('@').skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphabetic() && c != '_').next());
+    let documented: BTreeSet<_> = after_signs.filter(|name| !name.is_empty()).collect();
+    assert_eq!(BTreeSet::from_iter(labels(&typing("@‸", "completion"))), documented);
     let items = typing("@wasm.i32x4.‸", "completion");
     let add = items.as_array().unwrap().iter().find(|item| item["label"] == "i32x4.add").unwrap();
     assert_eq!(add["detail"], "@wasm.i32x4.add(v128, v128) -> v128");
