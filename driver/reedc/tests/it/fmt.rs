@@ -1,4 +1,4 @@
-//! `fmt`: which files it touches. The formatter has its own tests.
+//! `fmt`: which files it touches, and that the compiled code stays the same. The formatter has its own tests.
 
 use crate::support::{Dir, HELLO, Ran};
 
@@ -32,4 +32,24 @@ fn a_dash_is_standard_input() {
     let broken = Ran::of(&mut dir.command("fmt -"), b"func (");
     assert_eq!(broken.stdout, "");
     broken.fails(1, &["<stdin>:1:"]);
+}
+
+#[test]
+fn formatting_changes_the_code_of_no_fixture() {
+    let options = reedc_core::Options { strip: true, ..Default::default() };
+    let mut compared = 0;
+    for entry in walkdir::WalkDir::new(crate::support::repository().join("conformance/fixtures")) {
+        let path = entry.unwrap().into_path();
+        let code = |file: reed_diag::SourceFile| {
+            let disk = reed_host::Disk::default();
+            let input = reedc_core::Input::Text(reedc_core::Language::Reed, file.into());
+            reedc_core::Compiler::new(&options).with_loader(&disk).compile(input).ok().map(|compiled| compiled.bytes)
+        };
+        let read = || reed_host::read_source(&path).ok().filter(|file| file.path().ends_with(".reed"));
+        let Some(before) = read().and_then(code) else { continue };
+        let formatted = reed_syntax::format(reed_diag::FileId(0), &read().unwrap().into()).unwrap();
+        assert!(code(reed_diag::SourceFile::new(path.to_str().unwrap(), formatted)) == Some(before), "{path:?}");
+        compared += 1;
+    }
+    assert!(compared > 400);
 }
