@@ -308,6 +308,14 @@ impl Ir {
         exclusively(|| unsafe { ffi::reed_add_export(self.0, export) });
     }
 
+    /// Removes the export of this name, if there is one.
+    pub fn remove_export(&mut self, name: &str) {
+        if let Ok(name) = std::ffi::CString::new(name) {
+            // SAFETY: the module is live, and the name outlives the call.
+            exclusively(|| unsafe { BinaryenRemoveExport(self.0, name.as_ptr()) });
+        }
+    }
+
     /// Renames items, with every reference to them and every note on them. No two items may end up with one name.
     pub fn rename(&mut self, renames: &[(ItemKind, &str, &str)]) {
         let raw =

@@ -84,7 +84,11 @@ impl<'a> Translation<'a> {
             Error::Unreadable(what) => BackendError::Unsupported(format!("{what}, which Binaryen 117 cannot read")),
             other => BackendError::Failed(other.to_string()),
         })?;
-        let notes = notes(source, &module, options.strip);
+        let mut notes = notes(source, &module, options.strip);
+        for export in module.exports().into_iter().filter(|export| export.name.starts_with(mir::panic::KEEP_PREFIX)) {
+            module.ir.remove_export(&export.name);
+            notes.push(Note { role: Role::Keep, kind: export.kind, name: export.item });
+        }
         module.ir.set_notes(&notes);
         Ok(Translation { module, source, options: *options, sites })
     }

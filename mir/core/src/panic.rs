@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 /// The start of every name that the compiler reserves for itself.
 pub const RESERVED_PREFIX: &str = "__reed_";
+/// The start of the name of an export that only keeps a global, table, memory or tag for code that is merged in later.
+pub const KEEP_PREFIX: &str = "__reed_keep_";
 /// The start of the name of a function that a failed check calls.
 pub const FUNCTION_PREFIX: &str = "__reed_panic_";
 /// The `i32` global that holds the [`PanicCode`] after a panic. A host sets it back to 0 once it has read it.

@@ -176,6 +176,24 @@ fn every_level_keeps_each_pub_function_as_it_was_declared() {
 }
 
 #[test]
+fn a_pub_item_that_the_unit_never_changes_is_still_the_hosts_to_change() {
+    let source =
+        "pub global Scale: mut i32 = 2; pub tag Unused(); pub func scaled(x: i32) -> i32 { return x * Scale; }";
+    let compiler = reedc_core::Options { mode: reedc_core::Mode::ReleaseSafe, ..Default::default() };
+    let unit = compile_str_with(source, &Options { compiler, opt_level: OptLevel::O2, ..Options::default() }).unwrap();
+    assert!(unit.module().contains(ItemKind::Tag, "Unused"));
+    assert!(unit.module().exports().iter().all(|export| export.item != "Scale"));
+
+    let mut host = Module::new();
+    unit.merge_into(&mut host).unwrap();
+    export_function(&mut host, "scaled");
+    host.add_export(&Export { name: "scale".into(), kind: ItemKind::Global, item: "Scale".into() }).unwrap();
+    let mut running = run(&host);
+    running.1.get_global(&mut running.0, "scale").unwrap().set(&mut running.0, 10.into()).unwrap();
+    assert_eq!(running.call("scaled", 7), 70);
+}
+
+#[test]
 fn threads_compile_and_merge_at_once() {
     let shared = compile(FIRST_UNIT, OptLevel::None);
     let build = |level| {

@@ -120,8 +120,12 @@ impl Interface {
         for (name, item) in exports {
             linker.decls[item.0 as usize].into_iter().for_each(|item| linker.module.export(name, item));
         }
-        for func in self.embedded.iter().filter_map(|&item| linker.func(item.into())).collect::<Vec<_>>() {
-            linker.module.funcs[func].keep = linker.module.funcs[func].body.is_some();
+        for &id in &self.embedded {
+            match linker.decls[id.0 as usize] {
+                Some(Item::Func(func)) => linker.module.funcs[func].keep = linker.module.funcs[func].body.is_some(),
+                Some(item) => linker.module.export(&format!("{}{}", panic::KEEP_PREFIX, p.item(id).name()), item),
+                None => {}
+            }
         }
         linker.module.start = self.start.and_then(|start| linker.func(start.into()));
         if let Some(main) = p.main.and_then(|main| linker.func(main.into())) {
