@@ -189,7 +189,9 @@ impl Walk<'_> {
         let (op, body) = (c.body.op(inst), &mut *c.body);
         let effects = op.effects();
         let unique = effects.writes() || effects.allocates() || effects.is_terminator();
-        if unique || op == Op::Pick || body.args(inst).len() > 3 {
+        // Code with exact traps is not to grow, and keeping a global in a local is longer than reading it again.
+        let is_cheaper_again = op == Op::GlobalGet && self.scene.module.traps == Traps::Exact;
+        if unique || is_cheaper_again || op == Op::Pick || body.args(inst).len() > 3 {
             return (true, FOLDED);
         }
         let version = if effects.reads() { self.version_read_by(body, inst) } else { 0 };
