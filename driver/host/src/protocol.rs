@@ -132,3 +132,34 @@ impl fmt::Display for Fault {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reed_mir::{CodeSite, FuncId, Op, Position};
+
+    use super::*;
+
+    #[test]
+    fn a_request_reads_back_unless_its_version_differs() {
+        let module = Module { name: "two\nlines".into(), ..Module::default() };
+        let features = Features::default().without(Feature::FunctionReferences);
+        let options = BackendOptions { goal: Goal::Size, checked: true, features, strip: false, all_sites: true };
+        let mut request = write_request(&module, &options);
+        assert_eq!(read_request(&request).map(|(module, options)| (module.name, options)), Ok((module.name, options)));
+        request[GREETING.len()] = b'0';
+        assert!(read_request(&request).unwrap_err().to_string().contains("speaks version 0"));
+    }
+
+    #[test]
+    fn every_reply_reads_back() {
+        let site = CodeSite { offset: 9, func: FuncId::from_u32(2), op: Op::Call, position: Position::new(3, 4) };
+        for reply in [
+            Ok(Artifact { bytes: b"\0asm\n".to_vec(), sites: vec![site] }),
+            Err(BackendError::Unsupported("one".into())),
+            Err(BackendError::TooLarge("two".into())),
+            Err(BackendError::Failed("three\nlines".into())),
+        ] {
+            assert_eq!(read_reply(&write_reply(&reply)).ok(), Some(reply));
+        }
+    }
+}

@@ -6,11 +6,11 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, panic, process, thread};
 
-use reed_cli::{Error, Result, Terminal, parse_size};
+use reed_cli::{Error, Result, Session, Terminal, parse_size};
 use reed_diag::{Diagnostic, SourceFile};
 use reed_mir::Source;
 use reed_run::{Engine, EngineOptions, Executable, Failure, FailureKind, Sandbox};
-use reedc_core::{Program, codes, std_source};
+use reedc_core::{Program, Workers, codes, std_source};
 
 /// The exit status after `--timeout`, which is that of `timeout(1)`.
 pub const TIMEOUT_STATUS: u8 = 124;
@@ -19,9 +19,11 @@ const CALL_STACK_BYTES: usize = 32 << 20;
 /// The native stack for the host's own calls, below and above those.
 const HOST_STACK_BYTES: usize = 4 << 20;
 /// How long after its timeout a program that has not stopped must be waiting in the host.
-const GRACE: Duration = Duration::from_millis(500);
+const GRACE: Duration = Duration::from_secs(1);
 /// A smaller module compiles in about the time that a look in the cache takes.
 const MIN_CACHED_BYTES: usize = 1024;
+/// About how many bytes of source we compile in the time that the engine takes for one byte of a module.
+const ENGINE_COST: usize = 16;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sandbox")]
@@ -62,14 +64,16 @@ impl SandboxArgs {
     }
 
     /// Compiles a module to machine code.
-    pub fn load(&self, wasm: &[u8]) -> Result<Executable> {
+    pub fn load(&self, wasm: &[u8], session: &Session) -> Result<Executable> {
         let options = EngineOptions {
             interruptible: self.timeout.is_some(),
             call_stack: CALL_STACK_BYTES,
             cache: (!self.no_cache && wasm.len() >= MIN_CACHED_BYTES).then(cache_folder).flatten(),
             ..EngineOptions::default()
         };
-        Engine::new(&options).and_then(|engine| engine.load(wasm)).map_err(cannot_run)
+        let workers = Workers::new(session.args.jobs);
+        workers.expect_input(wasm.len().saturating_mul(ENGINE_COST));
+        workers.run(|| Engine::new(&options)?.load(wasm)).map_err(cannot_run)
     }
 
     /// Runs a program's code on a thread with the stack that it needs. The engine cannot interrupt code that waits for

@@ -57,10 +57,13 @@ fn load(args: &Args, session: &Session) -> Result<(Executable, Option<&'static P
     let is_binary = args.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"));
     if is_binary && !session.args.asks_to_compile() {
         let wasm = reed_host::read_bytes(&args.file).map_err(|cause| Report::unreadable(args.file.display(), cause))?;
-        return Ok((args.sandbox.load(&wasm)?, None));
+        return Ok((args.sandbox.load(&wasm, session)?, None));
     }
     let (_, compiled) = session.compile(&args.file, |_| {})?;
-    Ok((args.sandbox.load(&compiled.bytes)?.with_spellings(&compiled.program.spellings), Some(&compiled.program)))
+    Ok((
+        args.sandbox.load(&compiled.bytes, session)?.with_spellings(&compiled.program.spellings),
+        Some(&compiled.program),
+    ))
 }
 
 fn no_main(executable: &Executable) -> Error {

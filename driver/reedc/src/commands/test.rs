@@ -42,7 +42,7 @@ pub fn run(args: &Args, session: &Session) -> Result {
         print(tests.iter().flat_map(|test| [&test.name, "\n"]).collect::<String>())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let executable = args.sandbox.load(&compiled.bytes)?;
+    let executable = args.sandbox.load(&compiled.bytes, session)?;
     let mut failed = 0;
     for test in &tests {
         print(format!("test {} ... ", test.name))?;

@@ -178,9 +178,9 @@ fn a_program_has_only_what_it_is_granted() {
 #[test]
 fn the_timeout_stops_a_loop_and_a_wait() {
     let dir = Dir::with(&[("spin.reed", "func main() { @print(\"before\"); loop {} }"), ("probe.wat", PROBE)]);
-    let ran = dir.reedc("run spin.reed --timeout 100ms");
+    let ran = dir.reedc("run spin.reed --timeout 500ms");
     assert_eq!(ran.stdout, "before");
-    ran.fails(124, &["timeout: still running after 100ms", "in main"]);
+    ran.fails(124, &["timeout: still running after 500ms", "in main"]);
 
     let mut waiting = dir.command("run probe.wat --invoke read --timeout 0.1").spawn().unwrap();
     let _open = waiting.stdin.take();

@@ -30,6 +30,6 @@ fn a_filter_picks_tests_by_name() {
 #[test]
 fn an_endless_test_fails_alone() {
     let dir = Dir::with(&[("t.reed", "test \"spins\" { loop {} }\ntest \"ends\" {}\n")]);
-    let ran = dir.reedc("test t.reed --timeout 0.5");
+    let ran = dir.reedc("test t.reed --timeout 1");
     assert!(ran.stdout.contains("timeout") && ran.stdout.ends_with("1 passed, 1 failed, 0 skipped\n"), "{ran:?}");
 }
