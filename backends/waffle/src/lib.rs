@@ -5,6 +5,7 @@
 //! output. A last step spares that output its needless copies and branches. The module around the bodies is assembled by [`reed_encoder`].
 
 mod expand;
+mod funnel;
 mod lower;
 mod operator;
 mod placeholder;

@@ -1,5 +1,6 @@
 //! Builds waffle's IR from a MIR body.
 
+use crate::funnel::funnel;
 use crate::operator::native;
 use crate::placeholder::{Placeholder, Placeholders};
 use reed_encoder::{Unit, Usage};
@@ -12,6 +13,12 @@ use waffle::{BlockTarget, FunctionBody, Operator, Terminator, ValueDef};
 
 /// Waffle recurses on trees of pure operators, so they are cut at this height.
 const MAX_TREE_HEIGHT: u8 = 100;
+
+/// A merge whose predecessors are on average deeper than this below it in the dominator tree gets a funnel.
+const MAX_MERGE_DISTANCE: usize = 64;
+
+/// Waffle shifts the rest of a block for each operator that it merges, so blocks are cut at this length.
+const MAX_BLOCK_LENGTH: usize = 2_000;
 
 type Operands = SmallVec<[waffle::Value; 4]>;
 
@@ -36,7 +43,7 @@ pub(crate) struct Buffers {
 /// A body in waffle's IR.
 pub(crate) struct Lowered {
     pub(crate) body: FunctionBody,
-    /// The height of the dominator tree.
+    /// The dominator tree is no higher than this.
     pub(crate) depth: usize,
     pub(crate) has_floats: bool,
 }
@@ -48,6 +55,8 @@ struct Lowering<'a> {
     buffers: &'a mut Buffers,
     placeholders: &'a mut Placeholders,
     out: FunctionBody,
+    /// For each of waffle's blocks, the block that it is a part of.
+    origins: Vec<Block>,
     current: waffle::Block,
     has_floats: bool,
 }
@@ -69,7 +78,8 @@ pub(crate) fn lower(
     find_loop_inputs(body, cfg, &Loops::new(cfg, &dominators), buffers);
 
     let (out, current) = (FunctionBody::default(), waffle::Block::new(0));
-    let mut lowering = Lowering { unit, body, cfg, buffers, placeholders, out, current, has_floats: false };
+    let mut lowering =
+        Lowering { unit, body, cfg, buffers, placeholders, out, origins: Vec::new(), current, has_floats: false };
     lowering.out.entry = current;
     lowering.out.n_params = body.params().len();
     cfg.order().iter().for_each(|&block| lowering.declare(block));
@@ -79,7 +89,13 @@ pub(crate) fn lower(
             dominators.parent(block).map_or(1, |parent| depths[parent.as_u32() as usize] + 1);
         lowering.block(block, func.cold);
     }
-    Lowered { body: lowering.out, depth: depths.into_iter().max().unwrap_or(0), has_floats: lowering.has_floats }
+    lowering.funnel_long_merges(&depths);
+    let added = lowering.out.blocks.len() - cfg.order().len();
+    Lowered {
+        body: lowering.out,
+        depth: depths.into_iter().max().unwrap_or(0) + added,
+        has_floats: lowering.has_floats,
+    }
 }
 
 fn find_loop_inputs(body: &Body, cfg: &Cfg, loops: &Loops, buffers: &mut Buffers) {
@@ -106,13 +122,38 @@ impl Lowering<'_> {
         matches!(self.cfg.predecessors(block), [only] if self.body.has_handlers(only.block))
     }
 
+    fn add_block(&mut self, origin: Block) -> waffle::Block {
+        self.origins.push(origin);
+        self.out.add_block()
+    }
+
     fn declare(&mut self, block: Block) {
-        let target = self.out.add_block();
+        let target = self.add_block(block);
         for &param in &self.body.blocks[block].params {
             if block == Block::ENTRY || (self.buffers.usage.uses(param) > 0 && !self.is_landing(block)) {
                 let ty = self.placeholders.waffle_type(self.body.ty(param));
                 self.entry(param).value = self.out.add_blockparam(target, ty);
             }
+        }
+    }
+
+    fn funnel_long_merges(&mut self, depths: &[usize]) {
+        let declared = self.out.blocks.len();
+        for &block in self.cfg.order() {
+            let sources = self.cfg.predecessors(block);
+            let total: usize = sources.iter().map(|from| depths[from.block.as_u32() as usize]).sum();
+            if total > sources.len() * (depths[block.as_u32() as usize] + MAX_MERGE_DISTANCE) {
+                let merge = self.target(block);
+                let waffle::BlockDef { preds, pos_in_pred_succ, .. } = &self.out.blocks[merge];
+                let edges = preds.iter().copied().zip(pos_in_pred_succ.iter().copied());
+                let (forward, back) =
+                    edges.partition(|&(from, _)| self.cfg.rank(self.origins[from.index()]) < self.cfg.rank(block));
+                funnel(&mut self.out, merge, forward);
+                funnel(&mut self.out, merge, back);
+            }
+        }
+        if self.out.blocks.len() > declared {
+            self.out.recompute_edges();
         }
     }
 
@@ -125,7 +166,15 @@ impl Lowering<'_> {
                 self.entry(param).value = self.placeholder(Placeholder::Landed(block, index), &[], &[body.ty(param)]);
             }
         }
-        for &inst in &insts[..insts.len() - 1] {
+        for (place, &inst) in (1..).zip(&insts[..insts.len() - 1]) {
+            if place % MAX_BLOCK_LENGTH == 0 {
+                let rest = self.add_block(block);
+                self.out.set_terminator(
+                    self.current,
+                    Terminator::Br { target: BlockTarget { block: rest, args: Vec::new() } },
+                );
+                self.current = rest;
+            }
             if self.buffers.usage.is_needed(body, inst) {
                 self.inst(inst);
             }

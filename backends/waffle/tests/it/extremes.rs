@@ -49,6 +49,27 @@ fn a_high_dominator_tree_needs_no_stack() {
 }
 
 #[test]
+fn a_long_else_if_chain_picks_the_right_arm() {
+    // The chain counts down in a loop, so that arms both leave and repeat.
+    let module = with_run(Module::default(), |b| {
+        let (header, exit) = (b.block(), b.block());
+        let [left, result] = [header, exit].map(|block| b.body.add_param(block, Type::I32));
+        b.jump(header, &[b.param(0)]);
+        b.switch_to(header);
+        for arm in 0..1_000 {
+            let (next, bound, less, square) = (b.block(), int(b, arm), int(b, arm - 1), int(b, arm * arm));
+            let matches = b.op(Op::I32Eq, &[left, bound]);
+            b.branch(matches, if arm % 3 == 0 { Edge::new(exit, &[square]) } else { Edge::new(header, &[less]) }, next);
+            b.switch_to(next);
+        }
+        b.jump(exit, &[left]);
+        b.switch_to(exit);
+        b.ret(&[result]);
+    });
+    check_results(&module, &[(0, 0), (5, 9), (998, 996 * 996), (999, 999 * 999), (1_000, 1_000)]);
+}
+
+#[test]
 fn a_switch_with_many_arms_picks_the_right_one() {
     let module = with_run(Module::default(), |b| {
         let merge = b.block();
