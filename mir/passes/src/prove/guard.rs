@@ -39,7 +39,9 @@ impl Guard {
         let is_reached = dominators.dominates(block, analysis.shape.latch)
             && limits.iter().all(|limits| limits.tight || is_small_index(limits));
         let typical = |atom| facts.atom_interval(body, atom).meet(TYPICAL).unwrap_or(facts.atom_interval(body, atom));
-        let is_open = |sum: &Linear| !facts.proves(body, Some(sum.clone()));
+        // A derived number fits 64 bits only once the guard has computed it, so nothing about one is known before.
+        let is_derived = |sum: &Linear| sum.terms.iter().any(|term| matches!(term.0, Atom::Derived(_)));
+        let is_open = |sum: &Linear| is_derived(sum) || !facts.proves(body, Some(sum.clone()));
         let mut open: Vec<Linear> = wanted.into_iter().filter(is_open).collect();
         if !is_reached && open.iter().any(|sum| sum.interval(typical).lo < 0) {
             return None;
@@ -50,7 +52,9 @@ impl Guard {
         {
             return None;
         }
-        let implies = |a: &Linear, b: &Linear| b.clone().minus(a).is_some_and(|gap| facts.interval(body, &gap).lo >= 0);
+        let implies = |a: &Linear, b: &Linear| {
+            b.clone().minus(a).is_some_and(|gap| !is_derived(&gap) && facts.interval(body, &gap).lo >= 0)
+        };
         for condition in open {
             if !self.conditions.iter().any(|known| implies(known, &condition)) {
                 self.conditions.retain(|known| !implies(&condition, known));
