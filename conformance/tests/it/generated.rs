@@ -5,7 +5,11 @@ use reed_conformance::Suite;
 use crate::{common, file};
 
 fn passes(text: &str) {
-    let tally = Suite::new(common::backends()).check(&file("generated.reed", text).1);
+    passes_on(&Suite::new(common::backends()), text);
+}
+
+fn passes_on(suite: &Suite, text: &str) {
+    let tally = suite.check(&file("generated.reed", text).1);
     assert!(tally.failures.is_empty(), "{:.2000}", tally.describe_failures());
 }
 
@@ -33,17 +37,19 @@ fn an_array_literal_of_ten_thousand_and_one_items() {
 }
 
 #[test]
-#[ignore = "needs a minute"]
 fn fifteen_thousand_blocks_that_bump_one_variable() {
     let blocks = repeat(15_000, |n| format!("if x > {n} {{ count +%= 1; }}\n"));
-    passes(&format!(
-        "//! calls: [(\"f(0)\", Is(\"0\")), (\"f(7777)\", Is(\"7777\")), (\"f(99999)\", Is(\"15000\"))],
+    // Binaryen's own optimiser takes twenty seconds a mode on this.
+    passes_on(
+        &Suite::new(reedc_core::built_in_backends()),
+        &format!(
+            "//! calls: [(\"f(0)\", Is(\"0\")), (\"f(7777)\", Is(\"7777\")), (\"f(99999)\", Is(\"15000\"))],
         export func f(x: u32) -> u32 {{ var count: u32 = 0; {blocks} return count; }}"
-    ));
+        ),
+    );
 }
 
 #[test]
-#[ignore = "needs a minute"]
 fn a_switch_of_ten_thousand_arms() {
     let arms = repeat(10_000, |n| format!("{n} => {},\n", n * 7 % 1001));
     passes(&format!(

@@ -29,7 +29,9 @@ pub fn shrink<E>(text: &str, fillers: &[&str], test: impl FnMut(&str) -> Result<
         }
         let after = reducer.pieces.text();
         if after == before {
-            return Ok(after);
+            let lines = after.lines().map(str::trim_end).filter(|line| !line.is_empty());
+            let tidy: String = lines.flat_map(|line| [line, "\n"]).collect();
+            return Ok(if tidy.len() < after.len() && (reducer.test)(&tidy)? { tidy } else { after });
         }
         reducer.pieces = Pieces::new(&after);
     }

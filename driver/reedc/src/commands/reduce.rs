@@ -61,7 +61,8 @@ pub fn run(args: &Args, session: &Session) -> Result {
     let save = |bytes: &[u8]| if to_stdout { Ok(()) } else { reed_host::write_atomically(&output, bytes) };
     save(&original)?;
 
-    let limit = args.timeout.min(first.time * 10 + Duration::from_secs(2));
+    // Many candidates loop for ever, so none gets much longer than the original took.
+    let limit = args.timeout.min(first.time * 5 + Duration::from_millis(200));
     let (mut smallest, mut runs, spinner) = (original.clone(), 1, ProgressBar::new_spinner());
     let (mut rejected, hasher) = (HashSet::new(), RandomState::new());
     shrink(&subject.text, subject.fillers, |text| {

@@ -10,8 +10,8 @@ func bystander(n: u32) -> u32 { Calls += 1; return n * 2; }
 
 export func f(n: u32) -> u32 {
     var total: u32 = bystander(n);
-    for i in 0..n {
-        if i > 1 { total += 100 / (n - 5); }
+    if total != 7 {
+        if n > 1 { total += 100 / (n - 5); }
     }
     return total + Calls;
 }

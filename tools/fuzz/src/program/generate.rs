@@ -1,15 +1,15 @@
 //! Makes a program from a seed: its items, its functions' outlines and the calls from the host.
 
+mod calls;
 mod expression;
 mod loops;
+mod relations;
 mod statement;
+mod vectors;
 
 use fastrand::Rng;
 
-use super::repair::repair;
-use super::tree::{
-    Binary, Call, Function, Global, I32, Node, Number, Op, Overflow, Program, Scalar, Ty, U32, U64, Unary,
-};
+use super::tree::{Binary, Function, Global, I32, Node, Op, Overflow, Program, Scalar, Ty, U32, U64, Unary};
 
 /// The global that statements hash values into, so that their order and number show.
 const TRACE: usize = 0;
@@ -39,8 +39,17 @@ struct Loop {
     sequence: Option<Node>,
 }
 
+/// What most of a program's statements are.
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Mixed,
+    Vectors,
+    Relations,
+}
+
 struct Generator {
     rng: Rng,
+    style: Style,
     program: Program,
     /// The few types of this program's elements, so that its sequences can alias.
     elements: Vec<Scalar>,
@@ -64,7 +73,9 @@ impl Program {
     pub fn generate(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let tail_calls = rng.u8(..8) == 0;
+        let style = [Style::Mixed, Style::Mixed, Style::Vectors, Style::Relations][rng.usize(..4)];
         let mut generator = Generator {
+            style,
             program: Program {
                 fields: Vec::new(),
                 globals: Vec::new(),
@@ -73,9 +84,9 @@ impl Program {
                 tail_calls,
             },
             elements: Vec::new(),
-            gc_share: [0, 50, 50, 100][rng.usize(..4)],
+            gc_share: if style == Style::Vectors { [0, 0, 0, 0, 100] } else { [0, 50, 50, 50, 100] }[rng.usize(..5)],
             exceptions: rng.u8(..4) == 0,
-            objects: rng.bool(),
+            objects: style == Style::Mixed && rng.u8(..3) > 0,
             scope: Vec::new(),
             loops: Vec::new(),
             locals: 0,
@@ -188,7 +199,12 @@ impl Generator {
             body.push(self.recursion(arguments));
         }
         while self.budget > 0 {
-            self.statement(&mut body);
+            let style = self.style;
+            match style {
+                Style::Vectors if self.chance(90) => self.vector_loop(&mut body),
+                Style::Relations if self.chance(90) => self.relation(&mut body),
+                _ => self.statement(&mut body),
+            }
         }
         if self.exceptions && !params.is_empty() && self.chance(60) {
             body.push(self.throw());
@@ -255,33 +271,6 @@ impl Generator {
         }
     }
 
-    /// One call of each export is made to succeed. The others stray from its arguments, a little or a lot.
-    fn calls(&mut self) {
-        let digest = self.program.funcs.len() - 1;
-        let exports: Vec<_> = (0..digest).filter(|&func| self.program.funcs[func].exported).collect();
-        for func in exports {
-            let sizes = [self.length(), self.rng.u32(1..9), self.rng.u32(0..5)].map(|size| Number::Int(size.into()));
-            let last = number_of(&self.small(self.elements[0]));
-            self.program.calls.push(Call { func, args: sizes.into_iter().chain([last]).collect() });
-        }
-        repair(&mut self.program);
-        for tame in self.program.calls.clone() {
-            for _ in 0..10 {
-                let mut call = tame.clone();
-                for _ in 0..self.rng.usize(1..=2) {
-                    let which = self.rng.usize(..call.args.len());
-                    let ty = self.program.funcs[call.func].params[which].scalar();
-                    call.args[which] = number_of(&match (call.args[which], self.rng.u8(..10)) {
-                        (Number::Int(value), 0..5) => Node::literal(ty, value + self.rng.i128(-2..=2)),
-                        (_, 0..8) => Node::literal(ty, self.rng.i128(0..40)),
-                        _ => self.literal(ty),
-                    });
-                }
-                self.program.calls.extend([call, Call { func: digest, args: Vec::new() }]);
-            }
-        }
-    }
-
     fn declare(&mut self, ty: Ty, mutable: bool) -> Node {
         let node = Node::new(Op::Local(self.locals), ty, []);
         self.locals += 1;
@@ -330,6 +319,9 @@ impl Generator {
 
     /// The length of a sequence: short, or enough for some rounds of vectors and a remainder.
     fn length(&mut self) -> u32 {
+        if self.style == Style::Vectors {
+            return self.rng.u32(30..100);
+        }
         self.pick(&[2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 24, 32, 33, 37, 64, 70])
     }
 
@@ -349,9 +341,4 @@ fn when(condition: Node, statements: impl Into<Vec<Node>>) -> Node {
 /// A sequence as an array or slice.
 fn whole(sequence: Node) -> Node {
     if matches!(sequence.ty, Ty::Fixed(..)) { sequence.range(Node::literal(U32, 0), None) } else { sequence }
-}
-
-fn number_of(literal: &Node) -> Number {
-    let Op::Literal(number) = literal.op else { unreachable!("{literal:?} is no literal") };
-    number
 }

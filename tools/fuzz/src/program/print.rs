@@ -176,7 +176,7 @@ impl Printer<'_> {
                 self.put("if ").head(&args[0]).put(" { ").head(&args[1]).put(" } else { ").bare(&args[2]).put(" }")
             }
             Op::Call { func, indirect } => {
-                self.mark(node).put(&format!("{}{func}", if indirect { 'F' } else { 'f' })).list(args)
+                self.put(&format!("{}{func}", if indirect { 'F' } else { 'f' })).mark(node).list(args)
             }
             Op::Echo => self.put("echo").list(args),
             Op::NewArray => {

@@ -2,8 +2,8 @@
 
 use super::super::tree::Binary::*;
 use super::super::tree::Overflow::{Checked, Wrapping};
-use super::super::tree::{I32, Node, Op, Scalar, Ty, U32};
-use super::{Generator, Loop, when, whole};
+use super::super::tree::{I32, Node, Op, Scalar, Ty, U32, U64};
+use super::{Generator, Loop, Style, when, whole};
 
 impl Generator {
     pub(super) fn any_loop(&mut self, out: &mut Vec<Node>) {
@@ -52,7 +52,7 @@ impl Generator {
         self.range_loop([start, end], inclusive, sequence, body)
     }
 
-    fn range_loop(
+    pub(super) fn range_loop(
         &mut self,
         [start, end]: [Node; 2],
         inclusive: bool,
@@ -229,13 +229,23 @@ impl Generator {
         sequence.index(index)
     }
 
-    fn innermost_counter(&self) -> Node {
+    pub(super) fn innermost_counter(&self) -> Node {
         self.loops.iter().rev().find_map(|each| each.counter.clone()).expect("a counted loop encloses this").0
     }
 
     pub(super) fn sequence_of(&mut self, element: Scalar) -> Node {
         let found = self.variable(|variable| variable.node.ty.is_sequence() && variable.node.ty.scalar() == element);
         found.expect("there is a global sequence of each element type")
+    }
+
+    /// A hash of the counter, in which every bit of `ty` varies.
+    fn noise(&mut self, ty: Scalar) -> Node {
+        let counter = self.innermost_counter().cast(U64, Checked).with(Add(Checked), self.rng.i128(0..99));
+        counter
+            .with(Mul(Wrapping), 0x9e37_79b9_7f4a_7c15)
+            .with(Rotl, 29)
+            .cast(if ty.is_int() { ty } else { I32 }, Wrapping)
+            .cast(ty, Checked)
     }
 
     /// Declares a sequence with elements that differ, and perhaps another name for some of it.
@@ -251,6 +261,7 @@ impl Generator {
         out.push(self.range_loop([Node::literal(U32, 0), sequence.clone().length()], false, &sequence, |this| {
             let spread = this.innermost_counter().with(Mul(Wrapping), this.pick(&[1, 7, 0x9e37_79b9]));
             let value = spread.with(Rem, this.pick(&[5, 11, 100, 0xffff_ffff])).cast(element, Wrapping);
+            let value = if this.style == Style::Vectors && this.chance(70) { this.noise(element) } else { value };
             let value = if this.chance(30) { this.combine(value, 0) } else { value };
             Node::block([Node::statement(Op::Assign, [sequence.clone().index(this.innermost_counter()), value])])
         }));
