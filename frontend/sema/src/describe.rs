@@ -19,19 +19,23 @@ struct Describer<'p> {
     module: &'p Module,
 }
 
-/// `imports` are the declared ones among the module's.
-pub(crate) fn surface(p: &Program, interface: &Interface, imports: &[(ItemId, Item)], module: &Module) -> Surface {
+pub(crate) fn surface(
+    p: &Program,
+    interface: &Interface,
+    imports: &[(Option<ItemId>, reed_mir::Import)],
+    module: &Module,
+) -> Surface {
     let mut describer = Describer { p, checker: Checker::new(p, Decl(0)), module };
     let export = |((name, id, _), export): (&(String, ItemId, _), &reed_mir::Export)| {
         let (item, spelling) = describer.item(Some(*id), export.item);
         Export { name: name.clone(), item_name: p.full_name((*id).into()), item, spelling, doc: doc(p, *id) }
     };
     let exports = interface.exports.iter().zip(&module.exports).map(export).collect();
-    let import = |(index, import): (usize, &reed_mir::Import)| {
-        let (item, spelling) = describer.item(imports.get(index).map(|&(id, _)| id), import.item);
+    let import = |(id, import): &(Option<ItemId>, reed_mir::Import)| {
+        let (item, spelling) = describer.item(*id, import.item);
         Import { module: import.module.clone(), name: import.name.clone(), item, spelling }
     };
-    let imports = module.imports.iter().enumerate().map(import).collect();
+    let imports = imports.iter().map(import).collect();
     let test = |(export, id): &(String, ItemId)| {
         let item = p.item(*id);
         let ItemKind::Test { title, .. } = item.syntax.kind else { return None };

@@ -63,6 +63,8 @@ pub fn compile(root: Arc<SourceFile>, loader: &dyn Loader, options: &Options) ->
     let interface = link::Interface::new(&program, &mut report);
     let definitions = schedule::check_all(&program, &interface, &mut report);
 
+    program.suggest_names(&mut report);
+
     let mut linked = None;
     if !report.has_errors() {
         linked = Some(link::link(&program, &interface, definitions, &mut report.diagnostics));

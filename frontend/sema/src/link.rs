@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::interface::Interface;
 use crate::check::Definition;
 use crate::program::{Decl, ItemId, Program};
-use crate::schedule::{Definitions, Need};
+use crate::schedule::{Defined, Definitions, Need};
 use crate::{Surface, codes, describe};
 
 /// The largest memory, in pages. A shared memory has to state a maximum.
@@ -44,9 +44,19 @@ pub(crate) fn link(
     let console = p.files.std_file("runtime");
     let prints = reached.decls().any(|decl| Some(p.item_of(decl).tree.file()) == console);
     reached.extend(p, &definitions, interface.runtime(p).map(Need::Decl));
-    let (mut decls, reached): (Vec<Decl>, _) = (reached.decls().collect(), reached.needs);
-    decls.sort_by_key(|&decl| p.instance(decl).item);
+    let in_source_order = |reached: &Reached| {
+        let mut decls: Vec<Decl> = reached.decls().collect();
+        decls.sort_by_key(|&decl| p.instance(decl).item);
+        decls
+    };
+    let mut decls = in_source_order(&reached);
     features::check(p, &decls, &definitions, diagnostics);
+    let (used, count) = (reached.clone(), reached.needs.len());
+    reached.extend(p, &definitions, judged_by_passes(p, &definitions));
+    if reached.needs.len() > count {
+        decls = in_source_order(&reached);
+    }
+    let reached = reached.needs;
     let globals = order_globals(p, &definitions, diagnostics);
 
     let module = Module { layout: p.options.layout, ..Module::default() };
@@ -62,14 +72,42 @@ pub(crate) fn link(
     }
     linker.add_literals(&reached);
     linker.renumber(&reached);
-    let imports = linker.add_imports(memories.into_iter().chain(decls).collect());
+    let mut imports = linker.add_imports(memories.into_iter().chain(decls).collect());
+    imports.retain(|(item, import)| {
+        matches!(import.item, Item::Memory(_) | Item::Table(_)) || item.is_some_and(|item| used.has(item))
+    });
+    let uses_wasi = imports.iter().any(|(_, import)| import.module == "wasi_snapshot_preview1");
+    // WASI finds the memory by its name.
+    let shows_memory =
+        used.others.contains(&Need::Memory(0)) && (p.memories.is_empty() || p.main.is_some() || uses_wasi);
     linker.add_strings(&reached);
-    interface.export(&mut linker, prints, diagnostics);
+    interface.export(&mut linker, prints, shows_memory, diagnostics);
     let surface = describe::surface(p, interface, &imports, &linker.module);
     (linker.module, surface)
 }
 
+/// The user's functions in which only the passes can find an error: those that are `@proven`, and those that may lie
+/// on a cycle of `@inline` functions. They go into the module even if nothing reaches them, and the passes remove them.
+fn judged_by_passes(p: &Program, definitions: &Definitions) -> Vec<Need> {
+    let function = |decl: Decl| match definitions[decl.0 as usize].as_deref()? {
+        Defined { definition: Definition::Function(function), needs } => Some((function, needs)),
+        _ => None,
+    };
+    let is_inline = |decl: Decl| {
+        !p.is_std(p.item_of(decl).tree.file()) && function(decl).is_some_and(|(it, _)| it.inline == Inline::Always)
+    };
+    let is_judged = |&item: &ItemId| {
+        function(item.into()).is_some_and(|(function, needs)| {
+            function.proven
+                || (function.inline == Inline::Always
+                    && needs.iter().any(|need| matches!(*need, Need::Decl(callee) if is_inline(callee))))
+        })
+    };
+    p.user_items().map(|(item, _)| item).filter(is_judged).map(Need::from).collect()
+}
+
 /// Everything that has been found to be needed, in that order.
+#[derive(Clone)]
 struct Reached {
     needs: Vec<Need>,
     decls: Vec<bool>,
@@ -112,6 +150,10 @@ impl Reached {
                 Need::Segment(_) | Need::Type(_) => {}
             }
         }
+    }
+
+    fn has(&self, item: ItemId) -> bool {
+        self.decls[item.0 as usize]
     }
 
     fn decls(&self) -> impl Iterator<Item = Decl> {
@@ -213,23 +255,26 @@ impl Linker<'_> {
         }
     }
 
-    /// Imports those of `decls` that the host supplies, in source order, and gives them.
-    fn add_imports(&mut self, mut decls: Vec<Decl>) -> Vec<(ItemId, Item)> {
+    /// Imports those of `decls` that the host supplies, in source order. Gives each import with its declaration.
+    fn add_imports(&mut self, mut decls: Vec<Decl>) -> Vec<(Option<ItemId>, Import)> {
         decls.retain(|&decl| self.p.item_of(decl).syntax.import.is_some());
         decls.sort_by_key(|&decl| self.p.instance(decl).item);
-        let mut imports = Vec::new();
+        let mut declarations = Vec::new();
         for (decl, item) in decls.into_iter().filter_map(|decl| Some((decl, self.decls[decl.0 as usize]?))) {
             let declared = self.p.item_of(decl);
             let is_wrapper = matches!(item, Item::Func(func) if self.module.funcs[func].body.is_some());
             if let Some(from) = declared.syntax.import.filter(|_| !is_wrapper) {
                 self.module.import(from.module.value(declared.tree), from.name.value(declared.tree), item);
-                imports.push((self.p.instance(decl).item, item));
+                declarations.push(Some(self.p.instance(decl).item));
             }
         }
-        if self.p.options.layout.threads && !imports.iter().any(|&(_, item)| item == Item::Memory(MemoryId::MAIN)) {
+        if self.p.options.layout.threads
+            && !self.module.imports.iter().any(|import| import.item == Item::Memory(MemoryId::MAIN))
+        {
             self.module.import("env", "memory", Item::Memory(MemoryId::MAIN));
+            declarations.push(None);
         }
-        imports
+        declarations.into_iter().zip(self.module.imports.iter().cloned()).collect()
     }
 
     fn renumber(&mut self, reached: &[Need]) {

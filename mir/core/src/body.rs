@@ -181,6 +181,15 @@ impl Body {
         self.positions.reserve(count);
     }
 
+    /// Makes room for what a new body of about `count` instructions has besides them.
+    pub(crate) fn reserve_tables(&mut self, count: usize) {
+        self.imms.reserve(count / 3);
+        self.names.reserve(count / 6);
+        self.constants.reserve((count / 8).min(64));
+        self.text.reserve(count / 2);
+        self.text_ends.reserve(count / 12);
+    }
+
     /// The op of a value.
     #[inline]
     pub fn op(&self, value: Value) -> Op {

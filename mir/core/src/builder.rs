@@ -47,6 +47,13 @@ impl Builder {
         Builder { body, position: Position::NONE, current: Some(entry), pending, variables: Default::default() }
     }
 
+    /// Makes room for about `count` instructions, and for what usually goes with so many.
+    pub fn reserve(&mut self, count: usize) {
+        self.body.reserve(count);
+        self.body.reserve_tables(count);
+        self.variables.reserve(count / 8);
+    }
+
     /// Says where the function was written, without which positions mean nothing.
     pub fn set_source(&mut self, name: &str, source: SourceId, declared_at: Position) {
         let name = self.body.add_text(name);

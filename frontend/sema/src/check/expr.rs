@@ -234,7 +234,8 @@ impl Checker<'_> {
                 error.with_fix("it is a built-in", span, format!("@{text}"))
             }
             _ => {
-                let names = self.locals.names(self.tree).chain(self.p.names_in(self.tree.file()));
+                self.report.unknown_names.push(span);
+                let names = self.locals.names(self.tree);
                 self.with_std_advice(suggest(error, text, span, names), text)
             }
         };

@@ -47,7 +47,9 @@ impl Checker<'_> {
                 self.attributes(&func, &mut function);
                 let body = func.body?;
                 self.locals.scan(self.tree, &self.tree[body.exprs]);
-                self.b.body.reserve(body.exprs.len());
+                self.b.reserve(body.exprs.len());
+                self.untyped.reserve(body.exprs.len() / 4);
+                self.spine.reserve(16);
                 let names = func.receiver.into_iter().chain(self.tree[func.params].iter().map(|param| param.name));
                 let values =
                     names.zip(params).map(|(name, &ty)| (name, self.received(ty, &mut incoming, self.item.faces_host)));

@@ -53,9 +53,9 @@ impl Locals {
         self.current.contains_key(&name)
     }
 
-    /// The names in scope, innermost first.
+    /// The innermost names in scope, as many as are worth comparing with a misspelt one.
     pub fn names<'t>(&self, tree: &'t Tree) -> impl Iterator<Item = &'t str> {
-        self.stack.iter().rev().map(|local| tree.name(local.name))
+        self.stack.iter().rev().take(64).map(|local| tree.name(local.name))
     }
 
     /// Finds the locals that need an address, before any of them is declared.

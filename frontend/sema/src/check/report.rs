@@ -9,6 +9,8 @@ use crate::{Candidate, Completion, Index, Occurrence};
 #[derive(Default)]
 pub(crate) struct Report {
     pub diagnostics: Vec<Diagnostic>,
+    /// The names that were not found at the top of their file, for [`Program::suggest_names`].
+    pub unknown_names: Vec<Span>,
     pub occurrences: Vec<Occurrence>,
     pub completions: Vec<Completion>,
 }
@@ -25,6 +27,7 @@ impl Report {
 
     pub fn append(&mut self, mut other: Report) {
         self.diagnostics.append(&mut other.diagnostics);
+        self.unknown_names.append(&mut other.unknown_names);
         self.occurrences.append(&mut other.occurrences);
         self.completions.append(&mut other.completions);
     }

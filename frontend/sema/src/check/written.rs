@@ -215,7 +215,8 @@ impl Checker<'_> {
             _ => None,
         };
         let generics = self.item.generics().map(|name| self.tree.name(name));
-        let names = generics.chain(BUILT_IN.map(|(name, ..)| name)).chain(self.p.names_in(self.tree.file()));
+        let names = generics.chain(BUILT_IN.map(|(name, ..)| name));
+        self.report.unknown_names.push(self.tree.span(name));
         let error = match usual {
             Some(usual) => error.with_fix(format!("write `{usual}`"), self.tree.span(name), usual),
             None => self.with_std_advice(suggest(error, text, self.tree.span(name), names), text),

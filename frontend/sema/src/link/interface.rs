@@ -110,7 +110,13 @@ impl Interface {
     }
 
     /// Adds the exports. A command flushes its output only if it `prints`.
-    pub(super) fn export(&self, linker: &mut Linker, prints: bool, diagnostics: &mut Vec<Diagnostic>) {
+    pub(super) fn export(
+        &self,
+        linker: &mut Linker,
+        prints: bool,
+        shows_memory: bool,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) {
         let p = linker.p;
         let exports = self
             .exports
@@ -137,9 +143,7 @@ impl Interface {
             flush.into_iter().for_each(|flush| linker.module.export(panic::FLUSH_FUNCTION, Item::Func(flush)));
             linker.module.panic_handler = handler;
         }
-        // WASI finds the memory by this name.
-        let uses_wasi = linker.module.imports.iter().any(|import| import.module == "wasi_snapshot_preview1");
-        if !linker.module.memories.is_empty() && (p.memories.is_empty() || p.main.is_some() || uses_wasi) {
+        if shows_memory {
             match self.exports.iter().find(|(name, ..)| name == MEMORY_EXPORT) {
                 None => linker.module.export(MEMORY_EXPORT, Item::Memory(MemoryId::MAIN)),
                 Some((_, item, _)) if p.memories.first() == Some(item) => {}

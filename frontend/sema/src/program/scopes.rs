@@ -5,7 +5,7 @@ use std::path::Path;
 
 use reed_diag::{Diagnostic, FileId, Span, did_you_mean};
 use reed_syntax::{self as ast, IdentId, ItemKind, List, Symbol, Tree, UseNames, UseSource, sym};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Item, ItemId, Program};
 use crate::check::Report;
@@ -68,7 +68,7 @@ pub(crate) fn suggest<'n>(
     names: impl IntoIterator<Item = &'n str>,
 ) -> Diagnostic {
     // Among more names than this, thousands of errors would take too long.
-    const MAX_CANDIDATES: usize = 2000;
+    const MAX_CANDIDATES: usize = 600;
     match did_you_mean(wrong, names.into_iter().take(MAX_CANDIDATES)) {
         Some(name) => error.with_fix(format!("did you mean `{name}`?"), span, name),
         None => error,
@@ -324,15 +324,29 @@ impl<'a> Program<'a> {
             }
             None if tree.symbol(name) != sym::MISSING => {
                 let error = Diagnostic::error(codes::UNKNOWN_NAME, format!("cannot find `{text}`")).at(span);
-                report.push(suggest(error, text, span, self.names_in(tree.file())));
+                report.push(error);
+                report.unknown_names.push(span);
             }
             _ => {}
         }
         None
     }
 
-    pub fn names_in(&self, file: FileId) -> impl Iterator<Item = &str> {
-        self.scopes[file.index()].keys().map(|&name| self.files.names.resolve(name))
+    /// Suggests a top-level name for the first of the unknown names that have no advice yet. A file may have very
+    /// many names, so this waits until it is known which errors come first.
+    pub fn suggest_names(&self, report: &mut Report) {
+        const MAX_SUGGESTIONS: usize = 100;
+        let unknown: FxHashSet<Span> = report.unknown_names.drain(..).collect();
+        let is_bare =
+            |error: &Diagnostic| error.code == codes::UNKNOWN_NAME && error.fixes.is_empty() && error.help.is_empty();
+        let errors = report.diagnostics.iter_mut().filter(|error| is_bare(error));
+        for (span, error) in
+            errors.filter_map(|error| Some((*unknown.get(&error.span()?)?, error))).take(MAX_SUGGESTIONS)
+        {
+            let names = self.scopes[span.file.index()].keys().map(|&name| self.files.names.resolve(name));
+            let wrong = self.files.sources.slice(span);
+            *error = suggest(error.clone(), wrong, span, did_you_mean(wrong, names));
+        }
     }
 
     /// A target as an editor offers it.

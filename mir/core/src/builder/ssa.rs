@@ -45,6 +45,12 @@ pub struct Variables {
 }
 
 impl Variables {
+    /// Makes room for `count` more assignments and as many reads.
+    pub(super) fn reserve(&mut self, count: usize) {
+        self.writes.reserve(count);
+        self.reads.reserve(count);
+    }
+
     /// Adds a variable.
     #[inline]
     pub fn declare(&mut self, ty: Type, name: Option<TextId>) -> Variable {
