@@ -9,6 +9,7 @@ mod lanes;
 mod nest;
 pub(crate) mod peel;
 pub(crate) mod rotate;
+pub(crate) mod strength;
 mod strip;
 mod vectorize;
 pub(crate) mod widen;

@@ -51,6 +51,7 @@ table! {
     "peel" loops::peel::run, "writes out short loops, and the first round of those that repeat a load";
     "version" prove::version_loops, "guards a copy of a loop that needs no checks";
     "select" select::run, "replaces short branches with select";
+    "strength" loops::strength::run, "gives an address that needs a product a counter of its own";
     "widen" loops::widen::run, "turns simple loops into bulk ops or SIMD, or unrolls them";
     "rotate" loops::rotate::run, "moves the test of a loop to its bottom";
     "bulk" bulk::run, "writes out short copies and fills";
@@ -64,7 +65,7 @@ const DEBUG: &str = "proven tail-calls inline-always unused";
 
 // Code with exact traps comes from another compiler's optimiser, and is not to grow. It skips the steps in brackets.
 const SPEED: &str = "proven tail-calls inline-always [unused] simplify [promote] [propagate] [inline] unused
-    [propagate] [simplify] [prove] [hoist] [peel] [version] [select] [widen] [rotate]
+    [propagate] [simplify] [prove] [hoist] [peel] [version] [select] [strength] [widen] [rotate]
     [unused] [bulk] [place] [simplify] [offsets] [multiply] [dead]";
 const SIZE: &str = "proven tail-calls inline-always [unused] simplify [promote] propagate inline unused
     [propagate] [simplify] prove select [unused] [bulk] [place] simplify [offsets] [dead]";

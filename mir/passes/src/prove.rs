@@ -15,7 +15,7 @@ mod version;
 mod walk;
 
 pub(crate) use range::{Interval, Range};
-pub(crate) use transfer::{transfer, true_op, wrapping_op};
+pub(crate) use transfer::{arithmetic, transfer, true_op, wrapping_op};
 pub(crate) use version::run as version_loops;
 
 use crate::loops::Nest;
@@ -70,7 +70,8 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
         let says_something = |range: &Range| *range != Range::full(range.ty());
         let results = graph.calls(func).direct.iter().map(|&callee| signatures.result(callee));
         let mut learned = signatures.params(func).iter().copied().chain(results).flatten();
-        if !prover.nest.loops.all.is_empty() || learned.any(|range| says_something(&range)) {
+        let has_checks = || body.placed().any(|inst| body.op(inst).effects().is_check());
+        if !prover.nest.loops.all.is_empty() || (learned.any(|range| says_something(&range)) && has_checks()) {
             prover.walk(&Setting { module, context, func, signatures: &signatures }, body, |_, _, _, _| ());
         }
         for &check in prover.failing.iter().filter(|&&check| !is_assertion(body, check)) {

@@ -2,7 +2,7 @@
 
 use super::splice::inline_calls;
 use crate::simplify::clean_up;
-use crate::util::{CallGraph, Scene, State, size};
+use crate::util::{CallGraph, Scene, State, direct_callee, size, tidy};
 use reed_mir::*;
 
 /// The callee sizes, in instructions, up to which a call is inlined.
@@ -16,6 +16,8 @@ const FOR_SPEED: Budget = Budget { anywhere: 10, in_loop: 64, only_call: 160 };
 const FOR_SIZE: Budget = Budget { anywhere: 2, in_loop: 2, only_call: 400 };
 /// A caller stops growing at this size, or at twice its own.
 const MAX_CALLER: usize = 2_000;
+/// What a function may grow by from calls to itself.
+const MAX_RECURSION: usize = 64;
 /// A larger frame stays with its function, where it is on the stack only during the call.
 const MAX_FRAME: u32 = 256;
 
@@ -37,22 +39,19 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
         }
     }
     let mut sizes: Vec<usize> = module.funcs.values().map(inlinable_size).collect();
+    let is_only_call = |func: FuncId| graph.call_counts[func.index()] == 1 && !graph.escapes[func.index()];
     for level in &levels {
-        module.update_some_bodies(level, |module, _, body| {
+        module.update_some_bodies(level, |module, func, body| {
             let mut loops = None;
             let mut room = MAX_CALLER.max(2 * size(body)) - size(body);
             let original = body.blocks.len();
-            if body
-                .placed()
-                .filter_map(|call| crate::util::direct_callee(body, call))
-                .any(|f| sizes[f.index()] <= budget.in_loop)
-            {
+            if body.placed().filter_map(|call| direct_callee(body, call)).any(|f| sizes[f.index()] <= budget.in_loop) {
                 let cfg = Cfg::new(body);
                 loops = Some(Loops::new(&cfg, &Dominators::new(&cfg)));
             }
             let changed = inline_calls(module, body, false, |body, block, call, callee| {
                 let is_hot = block.index() < original && !body.blocks[block].cold && !module.funcs[callee].cold;
-                let limit = if graph.call_counts[callee.index()] == 1 && !graph.escapes[callee.index()] && is_hot {
+                let limit = if is_only_call(callee) && is_hot {
                     budget.only_call
                 } else if is_hot && loops.as_ref().is_some_and(|loops| loops.depth(block) > 0) {
                     budget.in_loop
@@ -63,11 +62,29 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
                 let chosen = module.funcs[callee].body.as_ref().filter(|_| cost <= limit.min(room))?;
                 (!recursive[callee.index()]).then(|| room -= cost).map(|()| chosen)
             });
-            if changed {
+            // A chain of only calls is simplified once, at its top.
+            if changed && is_only_call(func) && !recursive[func.index()] && size(body) <= budget.only_call {
+                tidy(body);
+            } else if changed {
                 clean_up(&Scene { module, state: &state, context }, body);
+            }
+            if context.goal == Goal::Speed && recursive[func.index()] && module.funcs[func].inline != Inline::Never {
+                inline_into_itself(module, func, body);
             }
         });
         level.iter().for_each(|&func| sizes[func.index()] = inlinable_size(&module.funcs[func]));
+    }
+}
+
+/// Halves the number of calls that a small recursion makes.
+fn inline_into_itself(module: &Module, func: FuncId, body: &mut Body) {
+    let calls = body.placed().filter(|&inst| direct_callee(body, inst) == Some(func)).count();
+    if calls * size(body) <= MAX_RECURSION && body.slots.is_empty() {
+        let copy = body.clone();
+        inline_calls(module, body, false, |body, _, call, callee| {
+            (callee == func && body.op(call) == Op::Call).then_some(&copy)
+        });
+        tidy(body);
     }
 }
 

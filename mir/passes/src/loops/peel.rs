@@ -52,7 +52,7 @@ fn short_count(body: &Body, nest: &Nest, shape: &Shape) -> Option<usize> {
     let rounds = Counted::find(body, nest, shape)?.rounds(body, MAX_ROUNDS)?;
     // The test, the step and the jumps fold away.
     let work = shape.size(body).saturating_sub(4);
-    let calls = shape.insts(body).any(|inst| body.op(inst).is_call());
+    let calls = shape.insts(body).any(|inst| body.op(inst).is_call() || body.op(inst).effects().allocates());
     (rounds <= 1 || (rounds * work <= MAX_WRITTEN_OUT && !calls)).then_some(rounds + 1)
 }
 

@@ -2,7 +2,8 @@
 
 use super::copies::Mapping;
 use super::{Counted, Counter, Form, Nest, Shape};
-use crate::util::Cursor;
+use crate::prove::true_op;
+use crate::util::{Cursor, int_type, operands};
 use reed_mir::arith::{self, Binary, Compare};
 use reed_mir::*;
 
@@ -13,6 +14,7 @@ pub(super) struct Simple<'a> {
     pub counted: Counted,
     /// What each round adds to the counter, which moves toward the bound.
     pub stride: i128,
+    pub counters: Vec<Counter>,
     pub params: Values,
     pub first: Values,
     pub next: Values,
@@ -45,12 +47,15 @@ impl<'a> Simple<'a> {
             && test.iter().all(is_plain);
         let (params, first, next) =
             (header.params.clone(), shape.entry(body).args.clone(), shape.back(body).args.clone());
+        let counters =
+            params.iter().filter(|_| is_simple).filter_map(|&param| Counter::of(body, nest, &shape, param)).collect();
         let work = test.iter().chain(work).copied().collect();
         (is_simple && (0..1 << 16).contains(&(counted.offset * stride.signum()))).then_some(Simple {
             nest,
             shape,
             counted,
             stride,
+            counters,
             params,
             first,
             next,
@@ -62,14 +67,26 @@ impl<'a> Simple<'a> {
         self.nest.is_invariant(self.shape.id, value)
     }
 
+    pub fn counter(&self, param: Value) -> Option<&Counter> {
+        self.counters.iter().find(|counter| counter.param == param)
+    }
+
+    /// Emits `values`, one for each parameter, with the counters moved on by some rounds.
+    pub fn advanced(&self, c: &mut Cursor, values: &[Value], rounds: u32) -> Values {
+        let mut values = Values::from_slice(values);
+        for counter in &self.counters {
+            let ty = IntType::of(c.body.ty(counter.param), false);
+            let amount = arith::with_constant(c, Binary::Mul.op(ty), ty, counter.step, rounds.into());
+            let op = if counter.subtracts { Binary::Sub } else { Binary::Add };
+            values[counter.index] = c.op(op.op(ty), &[values[counter.index], amount]);
+        }
+        values
+    }
+
     /// What each round adds to an `i32`, if that is a constant.
     pub fn stride_of(&self, body: &mut Body, value: Value) -> Option<i32> {
         Form::of(body, value).terms.into_iter().try_fold(0i32, |sum, (term, factor)| {
-            let own = if self.is_invariant(term) {
-                0
-            } else {
-                Counter::of(body, self.nest, &self.shape, term)?.stride(body)?
-            };
+            let own = if self.is_invariant(term) { 0 } else { self.counter(term)?.stride(body)? };
             Some(sum.wrapping_add((own as i32).wrapping_mul(factor as i32)))
         })
     }
@@ -81,14 +98,16 @@ impl<'a> Simple<'a> {
         mapping
     }
 
-    /// Emits a value that has a [`stride_of`](Self::stride_of), for the round that `mapping` binds.
+    /// Emits a sum of counters and invariants, without its checks, for the round that `mapping` binds.
     pub fn compute(&self, c: &mut Cursor, mapping: &mut Mapping, value: Value) -> Value {
         if self.is_invariant(value) || mapping.values.contains_key(&value) {
             return mapping.value(value);
         }
         Values::from_slice(c.body.args(value)).into_iter().for_each(|arg| _ = self.compute(c, mapping, arg));
         let copy = mapping.copy(c.body, value);
-        crate::util::unpin(c.body, copy);
+        if let Some(op) = true_op(c.body.op(copy)) {
+            c.body.replace(copy, op.op(int_type(c.body, copy)), Imm::None, &operands::<2>(c.body, copy));
+        }
         c.insts.push(copy);
         copy
     }
@@ -128,26 +147,47 @@ impl<'a> Simple<'a> {
         c.terminate(self.shape.preheader, Op::Branch, &[entry.condition], [faster, plain]);
     }
 
-    /// Wires up `block`, whose instructions are `round`, as the faster loop. `finish` turns what its last round
-    /// passes on into the values with which the original goes on.
-    pub fn close(&self, c: &mut Cursor, entry: &Entry, faster: Faster, finish: impl FnOnce(&mut Cursor, &mut Values)) {
-        let Faster { block, first, round, mut next } = faster;
+    /// Wires up the faster loop. `finish` turns what it leaves into the values with which the original goes on, and
+    /// may give a condition without which the original has to start over.
+    pub fn close(
+        &self,
+        c: &mut Cursor,
+        entry: &Entry,
+        faster: Faster,
+        finish: impl FnOnce(&mut Cursor, &mut Values) -> Option<Value>,
+    ) {
+        let Faster { block, first, round, bails, mut next } = faster;
         let (index, end) = (self.counted.counter.index, self.end(c, entry));
         self.divert(c, entry, Edge::new(block, &first));
-        c.insts = round;
-        let after = c.body.add_block();
-        let goes_on = c.op(Compare::Ne.op(self.counted.ty), &[next[index], end]);
-        c.terminate(block, Op::Branch, &[goes_on], [Edge::new(block, &next), after.into()]);
+        let (after, params, mut latch) = (c.body.add_block(), c.body.blocks[block].params.clone(), block);
+        let mut left: Values = params.iter().map(|&param| c.body.add_param(after, c.body.ty(param))).collect();
+        for piece in round.split_inclusive(|inst| bails.contains(inst)) {
+            c.insts = piece.into();
+            if let Some(&condition) = piece.last().filter(|last| bails.contains(last)) {
+                let onward = c.body.add_block();
+                c.terminate(
+                    std::mem::replace(&mut latch, onward),
+                    Op::Branch,
+                    &[condition],
+                    [Edge::new(after, &params), onward.into()],
+                );
+            }
+        }
+        let (again, goes_on) = (Edge::new(block, &next), c.op(Compare::Ne.op(self.counted.ty), &[next[index], end]));
         next[index] = end;
-        finish(c, &mut next);
-        c.jump(after, self.shape.header, &next);
+        c.terminate(latch, Op::Branch, &[goes_on], [again, Edge::new(after, &next)]);
+        let holds = finish(c, &mut left).unwrap_or_else(|| c.int(IntType::I32, 1));
+        let onward = [&left[..self.params.len()], &self.first].map(|values| Edge::new(self.shape.header, values));
+        c.terminate(after, Op::Branch, &[holds], onward);
     }
 }
 
-/// A loop of one block, with a parameter for each of the original's.
+/// A loop with a parameter for each of the original's, and any more after those.
 pub(super) struct Faster {
     pub block: Block,
     pub first: Values,
     pub round: Vec<Value>,
+    /// The instructions that, if they are not zero, leave the round to the original.
+    pub bails: Vec<Value>,
     pub next: Values,
 }

@@ -4,17 +4,17 @@
 //! enough for most ops; the others need ranges to show that nothing is missing. Floats are never reassociated, so only
 //! integers are reduced.
 
+mod checks;
 mod overlap;
 mod reduce;
 mod values;
 
 use super::idioms::is_plain;
 use super::strip::{Faster, Simple};
-use super::{Counter, lanes};
+use super::{Form, lanes};
 use crate::prove::{Range, transfer};
 use crate::util::Cursor;
 use reduce::Reduction;
-use reed_mir::arith::{self, Binary};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 use values::Round;
@@ -23,30 +23,39 @@ use values::Round;
 const MAX_WORK: usize = 96;
 const MAX_DOUBLED: usize = 16;
 
-/// What a parameter of the loop is.
-enum Role {
-    Counter(i128),
-    Reduction(Reduction),
-}
-
-/// A load or store, and how far it moves in each round: its own size, or not at all.
+/// A load or store, and how far it moves in each round: its own size, not at all, or `None` for any other amount.
 struct Stream {
     inst: Value,
     size: u32,
-    stride: u32,
+    stride: Option<u32>,
 }
 
 struct Plan<'a> {
     simple: &'a Simple<'a>,
-    roles: Vec<Role>,
+    reductions: Vec<Reduction>,
     streams: Vec<Stream>,
+    checks: Vec<Value>,
     ranges: FxHashMap<Value, Range>,
 }
 
 pub(super) fn vectorize(module: &Module, body: &mut Body, simple: &Simple) -> Option<()> {
     let plan = Plan::new(module, body, simple)?;
-    let widest = plan.streams.iter().filter(|stream| stream.stride != 0).map(|stream| stream.size * 8).max()?;
+    let widest = plan.streams.iter().filter(|stream| stream.stride != Some(0)).map(|stream| stream.size * 8).max()?;
     [8, 16, 32, 64].into_iter().filter(|&width| width >= widest).find_map(|width| plan.emit(module, body, width))
+}
+
+impl Stream {
+    fn new(module: &Module, body: &mut Body, simple: &Simple, inst: Value) -> Option<Stream> {
+        let (op, address) = (body.op(inst), body.args(inst)[0]);
+        let is_main = matches!(body.imm(inst), Imm::Access(Access { memory: MemoryId::MAIN, .. }));
+        let size = op.access_size().filter(|_| is_main && !module.memories[MemoryId::MAIN].limits.is_64)?;
+        let stride =
+            simple.stride_of(body, address).map(|stride| stride as u32).filter(|&stride| stride == size || stride == 0);
+        let is_regular = |&(term, _): &(Value, u32)| simple.is_invariant(term) || simple.counter(term).is_some();
+        let can_move =
+            stride == Some(size) || (op.effects().reads() && Form::of(body, address).terms.iter().all(is_regular));
+        can_move.then_some(Stream { inst, size, stride })
+    }
 }
 
 impl<'a> Plan<'a> {
@@ -54,19 +63,17 @@ impl<'a> Plan<'a> {
         if simple.work.len() > MAX_WORK || simple.counted.ty.bits() != 32 {
             return None;
         }
-        let mut plan = Plan { simple, roles: Vec::new(), streams: Vec::new(), ranges: FxHashMap::default() };
+        let folded = (0..simple.params.len()).filter(|&index| simple.counter(simple.params[index]).is_none());
+        let reductions: Vec<Reduction> =
+            folded.map(|index| Reduction::find(body, simple, index)).collect::<Option<_>>()?;
+        let mut plan =
+            Plan { simple, reductions, streams: Vec::new(), checks: Vec::new(), ranges: FxHashMap::default() };
         for &inst in &simple.work {
             let op = body.op(inst);
-            if let (true, Imm::Access(access)) = (is_plain(op), body.imm(inst)) {
-                let size = op
-                    .access_size()
-                    .filter(|_| access.memory == MemoryId::MAIN && !module.memories[access.memory].limits.is_64)?;
-                let stride = simple.stride_of(body, body.args(inst)[0])? as u32;
-                plan.streams.push((stride == size || (stride == 0 && op.effects().reads())).then_some(Stream {
-                    inst,
-                    size,
-                    stride,
-                })?);
+            if is_plain(op) {
+                plan.streams.push(Stream::new(module, body, simple, inst)?);
+            } else if checks::is_supported(op) {
+                plan.checks.extend(plan.reductions.iter().all(|sum| simple.next[sum.index] != inst).then_some(inst));
             } else if op.effects().is_observable() || op.effects().reads() {
                 return None;
             }
@@ -76,15 +83,22 @@ impl<'a> Plan<'a> {
                 plan.ranges.insert(inst, range);
             }
         }
-        for (&param, &next) in simple.params.iter().zip(&simple.next) {
-            let stride = Counter::of(body, simple.nest, &simple.shape, param).and_then(|counter| counter.stride(body));
-            plan.roles.push(
-                stride
-                    .map(Role::Counter)
-                    .or_else(|| Reduction::find(body, simple, param, next).map(Role::Reduction))?,
-            );
-        }
-        Some(plan)
+        let writes = |stream: &Stream| body.op(stream.inst).effects().writes();
+        let (sums_checked, has_checks) = (plan.reductions.iter().any(Reduction::is_checked), !plan.checks.is_empty());
+        // Loading lanes one by one pays only beside checks. Checks come before the stores, and a
+        // checked sum is judged after the loop, which must be able to start over.
+        let gathers = plan.streams.iter().any(|stream| stream.stride.is_none());
+        let fits = if gathers || sums_checked {
+            (sums_checked || has_checks) && !plan.streams.iter().any(writes)
+        } else {
+            !has_checks || plan.streams.is_sorted_by_key(writes)
+        };
+        // A check on a counter may be all that keeps the loads of later lanes in bounds.
+        let on_counter = |&check: &Value| {
+            let mut forms = Values::from_slice(body.args(check)).into_iter().map(|arg| Form::of(body, arg));
+            forms.any(|form| form.terms.iter().any(|&(term, _)| simple.counter(term).is_some()))
+        };
+        (fits && !plan.checks.iter().any(on_counter)).then_some(plan)
     }
 
     fn range(&self, body: &Body, value: Value) -> Range {
@@ -102,29 +116,33 @@ impl<'a> Plan<'a> {
     /// Builds the faster loop. Until the last step it only makes garbage, so it can give up at any point.
     fn emit(&self, module: &Module, body: &mut Body, width: u32) -> Option<()> {
         let (simple, lanes) = (self.simple, 128 / width);
-        let repeats = if simple.work.len() <= MAX_DOUBLED { 2 } else { 1 };
-        let carried = |(role, &param): (&Role, &Value)| {
-            if matches!(role, Role::Counter(_)) { body.ty(param) } else { Type::V128 }
-        };
-        let types: Vec<Type> = self.roles.iter().zip(&simple.params).map(carried).collect();
+        let repeats = if simple.work.len() <= MAX_DOUBLED && self.checks.is_empty() { 2 } else { 1 };
+        // After the original's parameters, each reduction has one for the magnitudes that it has seen.
+        let types = simple.params.iter().map(|&param| simple.counter(param).map_or(Type::V128, |_| body.ty(param)));
+        let types: Vec<Type> = types.chain(self.reductions.iter().map(|_| Type::V128)).collect();
         let params: Values =
             types.into_iter().map(|ty| body.add(Op::Param, Imm::None, &[], ty, Position::NONE)).collect();
+        let reductions = || self.reductions.iter().zip(simple.params.len()..);
         let c = &mut Cursor::new(body);
-        let mut next = params.clone();
+        let (mut next, mut bails) = (params.clone(), Vec::new());
         for _ in 0..repeats {
             let mut round = Round::new(self, width, &next);
-            for stream in &self.streams {
-                c.position = c.body.position(stream.inst);
-                round.access(c, stream)?;
+            let mut made = 0;
+            for stream in self.streams.iter().map(Some).chain([None]) {
+                // A load may be in bounds only because the checks before it pass, and a store waits for them all.
+                let load = stream.map(|stream| stream.inst).filter(|&inst| c.body.op(inst).effects().reads());
+                let before = simple.work.iter().take_while(|&&inst| Some(inst) != load);
+                let due = before.filter(|inst| self.checks.contains(inst)).count();
+                let failures = self.checks[made..due].iter().map(|&check| checks::failures(c, &mut round, check));
+                let all = failures.collect::<Option<Values>>()?.into_iter().reduce(|a, b| c.op(Op::V128Or, &[a, b]));
+                bails.extend(all.map(|all| c.op(Op::V128AnyTrue, &[all])));
+                made = due;
+                stream.into_iter().try_for_each(|stream| round.access(c, stream))?;
             }
-            for (value, role) in next.iter_mut().zip(&self.roles) {
-                *value = match role {
-                    Role::Counter(stride) => {
-                        let ty = IntType::of(c.body.ty(*value), false);
-                        arith::with_constant(c, Binary::Add.op(ty), ty, *value, stride * i128::from(lanes))
-                    }
-                    Role::Reduction(reduction) => reduction.accumulate(c, &mut round, *value)?,
-                };
+            next = simple.advanced(c, &next, lanes);
+            for (reduction, seen) in reductions() {
+                [next[reduction.index], next[seen]] =
+                    reduction.accumulate(c, &mut round, [next[reduction.index], next[seen]])?;
             }
         }
         let round = std::mem::take(&mut c.insts);
@@ -132,18 +150,20 @@ impl<'a> Plan<'a> {
         c.position = Position::NONE;
         let mut entry = simple.entry(c, lanes * repeats, lanes * repeats);
         entry.condition = overlap::guard(module, c, self, lanes, &entry)?;
-        let start = |(role, &first): (&Role, &Value)| match role {
-            Role::Counter(_) => Some(first),
-            Role::Reduction(reduction) => reduction.start(c, first),
-        };
-        let first = self.roles.iter().zip(&simple.first).map(start).collect::<Option<Values>>()?;
+        let mut first = simple.first.clone();
+        for reduction in &self.reductions {
+            first[reduction.index] = reduction.start(c, first[reduction.index])?;
+            first.push(c.body.zero(Type::V128));
+        }
         let block = c.body.blocks.push(BlockData { params, ..BlockData::default() });
-        simple.close(c, &entry, Faster { block, first, round, next }, |c, last| {
-            for ((value, role), &first) in last.iter_mut().zip(&self.roles).zip(&simple.first) {
-                if let Role::Reduction(reduction) = role {
-                    *value = reduction.finish(c, first, *value);
-                }
+        simple.close(c, &entry, Faster { block, first, round, bails, next }, |c, left| {
+            let mut tests = Vec::new();
+            for (reduction, seen) in reductions() {
+                let first = simple.first[reduction.index];
+                left[reduction.index] = reduction.finish(c, first, left[reduction.index]);
+                tests.extend(reduction.stayed_in_range(c, first, left[seen], width, entry.span));
             }
+            tests.into_iter().reduce(|a, b| c.op(Op::I32And, &[a, b]))
         });
         Some(())
     }

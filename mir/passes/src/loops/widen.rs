@@ -2,7 +2,7 @@
 
 use super::strip::{Faster, Simple};
 use super::{Nest, idioms, vectorize};
-use crate::util::Cursor;
+use crate::util::{Cursor, cannot_trap};
 use reed_mir::*;
 
 /// How many rounds are put in a row, for a round of at most so many instructions.
@@ -20,17 +20,21 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
             let has_simd = context.features.has(Feature::Simd);
             _ = idioms::replace(module, context, body, &simple)
                 .or_else(|| has_simd.then(|| vectorize::vectorize(module, body, &simple))?)
-                .or_else(|| unroll(body, &simple));
+                .or_else(|| unroll(module, body, &simple));
         }
     });
 }
 
-fn unroll(body: &mut Body, simple: &Simple) -> Option<()> {
-    // Beside a call, an allocation or a division, the loop's own test costs nothing.
+fn unroll(module: &Module, body: &mut Body, simple: &Simple) -> Option<()> {
+    // Beside a call, an allocation, a division or an engine's own tests on a GC array, the loop's own test costs nothing.
     let is_slow = |&inst: &Value| {
         let op = body.op(inst);
-        let divides = op.effects().traps() && op.effects().region == Region::None && body.args(inst).len() == 2;
-        op.is_call() || op.effects().allocates() || divides || matches!(op, Op::F64Div | Op::F64Sqrt)
+        let divides = op.effects().traps() && op.effects().region == Region::None && !cannot_trap(module, body, inst);
+        op.is_call()
+            || op.effects().allocates()
+            || divides
+            || op.effects().region == Region::Element
+            || matches!(op, Op::F64Div | Op::F64Sqrt)
     };
     let touches_state = simple.work.iter().any(|&inst| body.op(inst).effects().region != Region::None);
     let (count, _) = UNROLLING.into_iter().find(|&(_, most)| simple.work.len() <= most)?;
@@ -47,6 +51,6 @@ fn unroll(body: &mut Body, simple: &Simple) -> Option<()> {
     }
     let c = &mut Cursor::new(body);
     let entry = simple.entry(c, count, count);
-    simple.close(c, &entry, Faster { block, first: simple.first.clone(), round, next }, |_, _| ());
+    simple.close(c, &entry, Faster { block, first: simple.first.clone(), round, bails: Vec::new(), next }, |_, _| None);
     Some(())
 }

@@ -78,7 +78,7 @@ pub(super) struct Analysis<'a> {
     pub nest: &'a Nest,
     pub facts: &'a Facts,
     pub shape: &'a Shape,
-    pub counted: Option<Counted>,
+    pub counted: Counted,
     pub derived: Vec<Derived>,
     /// By value, view, and whether the round has passed the loop's test.
     pub known: FxHashMap<(Value, bool, bool), Bounds>,
@@ -214,7 +214,7 @@ impl Analysis<'_> {
     /// The limits on a parameter of the loop, and whether they are of its signed view.
     fn carried(&mut self, param: Value, tested: bool, depth: u32) -> Option<(Bounds, bool)> {
         let index = self.body.blocks[self.shape.header].params.iter().position(|&own| own == param)?;
-        let counted = self.counted?;
+        let counted = self.counted;
         let (counter, rounds) = self.counter(counted, tested)?;
         if param == counted.counter.param {
             return Some((counter, counted.ty.is_signed()));

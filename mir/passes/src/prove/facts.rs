@@ -8,20 +8,22 @@ use super::transfer::{arithmetic, decide, true_op, wrapping_op};
 use crate::util::operands;
 use reed_mir::arith::{Binary, Compare};
 use reed_mir::*;
+use std::borrow::Cow;
 
 /// How far a value is taken apart into a sum.
 const SUM_DEPTH: u32 = 5;
 /// How many facts one proof may chain, try in all, and try for one atom.
 const PROOF_DEPTH: u32 = 4;
-const PROOF_STEPS: u32 = 48;
-const FACTS_PER_ATOM: usize = 8;
+const PROOF_STEPS: u32 = 24;
+const FACTS_PER_ATOM: usize = 6;
 
 const NONE: u32 = u32::MAX;
 
-/// An entry in the list of the facts that mention one value.
+/// An entry in the list of the facts in which one value has a positive factor, or a negative one.
 #[derive(Clone, Copy)]
 struct Link {
     value: Value,
+    rises: bool,
     fact: u32,
     next: u32,
 }
@@ -36,7 +38,7 @@ pub(crate) struct Facts {
     /// Sums that are not negative.
     sums: Vec<Linear>,
     links: Vec<Link>,
-    newest: Vec<u32>,
+    newest: Vec<[u32; 2]>,
 }
 
 impl Facts {
@@ -47,7 +49,7 @@ impl Facts {
             replaced: Vec::new(),
             sums: Vec::new(),
             links: Vec::new(),
-            newest: vec![NONE; count],
+            newest: vec![[NONE; 2]; count],
         }
     }
 
@@ -58,7 +60,10 @@ impl Facts {
     pub fn undo(&mut self, Mark(replaced, sums, links): Mark) {
         self.replaced.drain(replaced..).rev().for_each(|(value, range)| self.ranges[value.index()] = range);
         self.sums.truncate(sums);
-        self.links.drain(links..).rev().for_each(|link| self.newest[link.value.index()] = link.next);
+        self.links
+            .drain(links..)
+            .rev()
+            .for_each(|link| self.newest[link.value.index()][usize::from(link.rises)] = link.next);
     }
 
     #[inline]
@@ -170,12 +175,12 @@ impl Facts {
             self.restrict(body, value, signed, bound);
         }
         if sum.terms.len() > 1 {
-            for &(atom, _) in &sum.terms {
+            for &(atom, factor) in &sum.terms {
                 if let Atom::Value(value, _) = atom
                     && let Some(newest) = self.newest.get_mut(value.index())
                 {
-                    let next = std::mem::replace(newest, self.links.len() as u32);
-                    self.links.push(Link { value, fact: self.sums.len() as u32, next });
+                    let next = std::mem::replace(&mut newest[usize::from(factor > 0)], self.links.len() as u32);
+                    self.links.push(Link { value, rises: factor > 0, fact: self.sums.len() as u32, next });
                 }
             }
             self.sums.push(sum);
@@ -256,44 +261,59 @@ impl Facts {
 
     /// Cancels an atom of the goal against a fact, until ranges settle what is left.
     fn search(&self, body: &Body, goal: &Linear, depth: u32, steps: &mut u32) -> bool {
-        if self.interval(body, goal).lo >= 0 {
-            return true;
+        let all = self.interval(body, goal);
+        if all.lo >= 0 || all.hi < 0 || depth == 0 {
+            return all.lo >= 0;
         }
-        if depth == 0 {
-            return false;
-        }
-        let mut remainders = smallvec::SmallVec::<[Linear; 4]>::new();
+        // The order of cancelling does not matter, so one atom is enough: one whose worst value alone would sink the
+        // goal, which some fact of any proof has to mention, or else the one that varies most.
+        let mut chosen = (0, usize::MAX, None);
         for &(atom, factor) in &goal.terms {
-            let Atom::Value(value, _) = atom else { continue };
-            let first = self.newest.get(value.index()).and_then(|&newest| self.links.get(newest as usize));
-            for link in std::iter::successors(first, |link| self.links.get(link.next as usize)).take(FACTS_PER_ATOM) {
-                let Some(fact) = self.current(body, &self.sums[link.fact as usize]) else { continue };
-                let own = fact.factor_of(atom);
-                if own.signum() != factor.signum() || *steps == 0 {
-                    continue;
-                }
-                *steps -= 1;
-                // A multiple of an integer that is above minus that multiple is not negative.
-                let scale = i128::from(own.abs());
-                let rest = goal.times(scale).and_then(|goal| goal.plus(-i128::from(factor.abs()), &fact));
-                match rest.map(|rest| rest.offset(scale - 1)) {
-                    Some(rest) if self.interval(body, &rest).lo >= 0 => return true,
-                    rest => remainders.extend(rest.filter(|rest| self.interval(body, rest).hi >= 0)),
+            let numbers = self.atom_interval(body, atom);
+            let spread = ((numbers.hi - numbers.lo) * i128::from(factor.abs())).min(all.hi + 1);
+            if spread >= chosen.0 {
+                let count = self.bounding(atom, factor).count();
+                if spread > chosen.0 || count < chosen.1 {
+                    chosen = (spread, count, Some((atom, factor)));
                 }
             }
         }
-        remainders.iter().any(|rest| self.search(body, rest, depth - 1, steps))
+        let Some((atom, factor)) = chosen.2 else { return false };
+        for fact in self.bounding(atom, factor) {
+            let Some(left) = steps.checked_sub(1) else { return false };
+            *steps = left;
+            let rest = self.current(body, fact).and_then(|fact| {
+                // A multiple of an integer that is above minus that multiple is not negative.
+                let scale = Some(i128::from(fact.factor_of(atom) * factor.signum())).filter(|&scale| scale > 0)?;
+                let scaled = if scale == 1 { goal.clone() } else { goal.times(scale)? };
+                Some(scaled.plus(-i128::from(factor.abs()), &fact)?.offset(scale - 1))
+            });
+            if rest.is_some_and(|rest| self.search(body, &rest, depth - 1, steps)) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The newest facts in which the value of `atom` has a factor of this sign.
+    #[inline]
+    fn bounding(&self, atom: Atom, factor: i64) -> impl Iterator<Item = &Linear> {
+        let newest = if let Atom::Value(value, _) = atom { self.newest.get(value.index()) } else { None };
+        let first = newest.and_then(|newest| self.links.get(newest[usize::from(factor > 0)] as usize));
+        let links = std::iter::successors(first, |link| self.links.get(link.next as usize));
+        links.take(FACTS_PER_ATOM).map(|link| &self.sums[link.fact as usize])
     }
 
     /// A fact in the atoms that [`sum`](Self::sum) would use now.
-    fn current(&self, body: &Body, fact: &Linear) -> Option<Linear> {
+    fn current<'a>(&self, body: &Body, fact: &'a Linear) -> Option<Cow<'a, Linear>> {
         let is_stale = |atom: Atom| matches!(atom, Atom::Value(value, true) if self.range(body, value).is_natural());
         if !fact.terms.iter().any(|term| is_stale(term.0)) {
-            return Some(fact.clone());
+            return Some(Cow::Borrowed(fact));
         }
-        fact.terms.iter().try_fold(Linear::from(fact.constant), |sum, &(atom, factor)| match atom {
+        let renamed = fact.terms.iter().try_fold(Linear::from(fact.constant), |sum, &(atom, factor)| match atom {
             Atom::Value(value, _) if is_stale(atom) => sum.plus(factor.into(), &Atom::Value(value, false).into()),
             _ => sum.plus(factor.into(), &atom.into()),
-        })
+        });
+        renamed.map(Cow::Owned)
     }
 }

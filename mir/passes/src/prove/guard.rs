@@ -28,8 +28,7 @@ impl Guard {
     /// Covers `check`, which is in `block`, if a run that passes the check can be expected to pass the guard.
     pub fn cover(&mut self, analysis: &mut Analysis, block: Block, check: Value) -> Option<()> {
         let (body, facts, dominators) = (analysis.body, analysis.facts, &analysis.nest.dominators);
-        let tested =
-            analysis.counted.is_some_and(|counted| block != counted.test && dominators.dominates(counted.test, block));
+        let tested = block != analysis.counted.test && dominators.dominates(analysis.counted.test, block);
         let (wanted, limits) = conditions(analysis, check, tested)?;
         // A mask or a byte usually indexes a table that is large enough for it.
         let is_small_index = |limits: &Bounds| {

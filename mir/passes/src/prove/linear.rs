@@ -14,15 +14,23 @@ pub(crate) enum Atom {
 }
 
 /// Factors and constants stay below these, so that no sum over 64-bit numbers overflows 128 bits.
-const MAX_FACTOR: i128 = 1 << 44;
-const MAX_CONSTANT: i128 = 1 << 110;
+const MAX_FACTOR: u64 = 1 << 44;
+const MAX_CONSTANT: u128 = 1 << 110;
 const MAX_TERMS: usize = 6;
 
 /// Terms keep the order in which they came, so that nothing depends on the numbering of values.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Linear {
-    pub terms: SmallVec<[(Atom, i64); 3]>,
+    pub terms: SmallVec<[(Atom, i64); 4]>,
     pub constant: i128,
+}
+
+impl Clone for Linear {
+    /// One copy of memory, where the derived one goes term by term.
+    #[inline]
+    fn clone(&self) -> Linear {
+        Linear { terms: SmallVec::from_slice(&self.terms), constant: self.constant }
+    }
 }
 
 impl From<i128> for Linear {
@@ -40,17 +48,21 @@ impl From<Atom> for Linear {
 impl Linear {
     /// `self + factor * other`, unless that is too large to work with.
     pub fn plus(mut self, factor: i128, other: &Linear) -> Option<Linear> {
-        self.constant = other.constant.checked_mul(factor)?.checked_add(self.constant)?;
+        let factor = i64::try_from(factor).ok()?;
+        self.constant +=
+            other.constant.checked_mul(factor.into()).filter(|part| part.unsigned_abs() <= MAX_CONSTANT)?;
         for &(atom, own) in &other.terms {
-            let at = self.terms.iter().position(|term| term.0 == atom).unwrap_or_else(|| {
-                self.terms.push((atom, 0));
-                self.terms.len() - 1
-            });
-            let sum = factor.checked_mul(own.into())?.checked_add(self.terms[at].1.into())?;
-            self.terms[at].1 = Some(sum).filter(|sum| sum.abs() <= MAX_FACTOR)? as i64;
+            let known = self.terms.iter().position(|term| term.0 == atom);
+            let sum = factor.checked_mul(own)?.checked_add(known.map_or(0, |at| self.terms[at].1))?;
+            match known {
+                _ if sum.unsigned_abs() > MAX_FACTOR => return None,
+                Some(at) if sum == 0 => _ = self.terms.remove(at),
+                Some(at) => self.terms[at].1 = sum,
+                None if sum == 0 => {}
+                None => self.terms.push((atom, sum)),
+            }
         }
-        self.terms.retain(|term| term.1 != 0);
-        (self.terms.len() <= MAX_TERMS && self.constant.abs() <= MAX_CONSTANT).then_some(self)
+        (self.terms.len() <= MAX_TERMS && self.constant.unsigned_abs() <= MAX_CONSTANT).then_some(self)
     }
 
     pub fn minus(self, other: &Linear) -> Option<Linear> {

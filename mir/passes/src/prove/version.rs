@@ -32,7 +32,10 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
         let Some(nest) = Nest::prepared(body) else { return };
         let has_check =
             |&block: &Block| body.blocks[block].insts.iter().any(|&inst| body.op(inst).effects().is_check());
-        if !nest.innermost(body).any(|shape| shape.blocks.iter().any(has_check)) {
+        if !nest
+            .innermost(body)
+            .any(|shape| shape.blocks.iter().any(has_check) && Counted::find(body, &nest, &shape).is_some())
+        {
             return;
         }
         let setting = Setting { module, context, func, signatures: &signatures };
@@ -41,7 +44,7 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
         prover.walk(&setting, body, |_, _, _, _| ());
         prover.walk(&setting, body, |body, nest, facts, block| versions.extend(plan(body, nest, facts, block)));
 
-        let mut copies = Copies::default();
+        let (mut copies, changed) = (Copies::default(), !versions.is_empty());
         for Version { shape, checks, condition } in versions {
             if let Some(condition) = condition {
                 let slow = copies.duplicate(body, &shape.blocks);
@@ -64,7 +67,9 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
         }
         copies.repair(body);
         simplify(&Scene { module, state: &state, context }, body);
-        hoist(module, &state, body);
+        if changed {
+            hoist(module, &state, body);
+        }
     });
 }
 
@@ -72,7 +77,7 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
 fn plan(body: &mut Body, nest: &Nest, facts: &Facts, header: Block) -> Option<Version> {
     let id = nest.loops.of(header).filter(|&id| nest.loops.all[id].header == header)?;
     let shape = nest.shape(body, id).filter(|shape| shape.size(body) <= MAX_SIZE)?;
-    let counted = Counted::find(body, nest, &shape);
+    let counted = Counted::find(body, nest, &shape)?;
     let mut analysis =
         Analysis { body, nest, facts, shape: &shape, counted, derived: Vec::new(), known: Default::default() };
     let mut guard = Guard::default();

@@ -54,8 +54,8 @@ pub(super) fn guard(module: &Module, c: &mut Cursor, plan: &Plan, lanes: u32, en
             let behind = c.op(Op::I32Sub, &[zero, ahead]);
             let mut apart = arith::with_constant(c, Op::I32LtU, IntType::U32, entry.span, MAX_SPAN);
             for (stream, distance) in pair.into_iter().zip([ahead, behind]) {
-                let bytes = arith::with_constant(c, Op::I32Mul, IntType::U32, entry.span, stream.stride.into());
-                let bytes = if stream.stride == 0 { c.int(IntType::U32, stream.size.into()) } else { bytes };
+                let bytes = arith::with_constant(c, Op::I32Mul, IntType::U32, entry.span, stream.stride?.into());
+                let bytes = if stream.stride == Some(0) { c.int(IntType::U32, stream.size.into()) } else { bytes };
                 let clear = c.op(Op::I32GeU, &[distance, bytes]);
                 apart = c.op(Op::I32And, &[apart, clear]);
             }

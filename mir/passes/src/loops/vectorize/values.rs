@@ -3,7 +3,7 @@
 use super::super::copies::Mapping;
 use super::super::lanes;
 use super::{Plan, Stream, splat};
-use crate::prove::{Interval, true_op, wrapping_op};
+use crate::prove::{Interval, Range, true_op, wrapping_op};
 use crate::util::{Cursor, extreme, operands};
 use reed_mir::arith::{Binary, Compare};
 use reed_mir::*;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 pub(super) struct Round<'a> {
     plan: &'a Plan<'a>,
     pub width: u32,
+    params: Values,
     /// The values of the first lane, for addresses and counters.
     scalars: Mapping,
     vectors: FxHashMap<Value, Value>,
@@ -23,6 +24,7 @@ impl<'a> Round<'a> {
         Round {
             plan,
             width,
+            params: params.into(),
             scalars: plan.simple.bind(params),
             vectors: FxHashMap::default(),
             masks: FxHashMap::default(),
@@ -33,6 +35,7 @@ impl<'a> Round<'a> {
     pub fn access(&mut self, c: &mut Cursor, stream: &Stream) -> Option<()> {
         let (inst, op) = (stream.inst, c.body.op(stream.inst));
         let Imm::Access(access) = c.body.imm(inst) else { return None };
+        c.position = c.body.position(inst);
         let imm = Imm::Access(Access { align: 0, ..access });
         let address = self.plan.simple.compute(c, &mut self.scalars, c.body.args(inst)[0]);
         if op.effects().writes() {
@@ -42,7 +45,21 @@ impl<'a> Round<'a> {
                 value = c.emit(Op::I8x16Shuffle, Imm::Const(gather), &[value, value]);
             }
             c.emit(store, imm, &[address, value]);
-        } else if stream.stride == 0 {
+        } else if stream.stride.is_none() {
+            let ops =
+                [(4, 32, Op::V128Load32Zero, Op::V128Load32Lane), (8, 64, Op::V128Load64Zero, Op::V128Load64Lane)];
+            let (.., load, insert) =
+                ops.into_iter().find(|&(size, width, ..)| (size, width) == (stream.size, self.width))?;
+            let (simple, mut params, mut vector) =
+                (self.plan.simple, self.params.clone(), c.emit(load, imm, &[address]));
+            for lane in 1..128 / self.width {
+                params = simple.advanced(c, &params, 1);
+                let address = simple.compute(c, &mut simple.bind(&params), c.body.args(inst)[0]);
+                vector =
+                    c.emit(insert, Imm::Access(Access { align: 0, lane: lane as u8, ..access }), &[address, vector]);
+            }
+            self.vectors.insert(inst, vector);
+        } else if stream.stride == Some(0) {
             let value = c.emit(op, imm, &[address]);
             self.vectors.insert(inst, splat(c, value, self.width)?);
         } else {
@@ -51,6 +68,10 @@ impl<'a> Round<'a> {
             self.vectors.insert(inst, extensions.iter().fold(loaded, |value, &extend| c.op(extend, &[value])));
         }
         Some(())
+    }
+
+    pub fn range(&self, body: &Body, value: Value) -> Range {
+        self.plan.range(body, value)
     }
 
     /// Whether a lane holds all of `value`, read with this sign.
@@ -106,7 +127,7 @@ impl<'a> Round<'a> {
             return self.apply(c, named(name)?, &args);
         }
         match op {
-            Narrow => self.vector(c, args[0]),
+            Narrow | IntCastSafe if c.body.ty(args[0]) == ty => self.vector(c, args[0]),
             I32And | I64And => self.apply(c, V128And, &args),
             I32Or | I64Or => self.apply(c, V128Or, &args),
             I32Xor | I64Xor => self.apply(c, V128Xor, &args),
