@@ -89,6 +89,7 @@ pub(crate) fn check_all(p: &Program, interface: &Interface, report: &mut Report)
         }
     }
     check_types(p);
+    definitions.resize_with(p.decl_count() as usize, || None);
     let mut reports = std::mem::take(&mut *p.fact_reports.lock().unwrap_or_else(PoisonError::into_inner));
     reports.sort_by_cached_key(|&(decl, _)| {
         let Instance { item, args, .. } = p.instance(decl);

@@ -30,7 +30,8 @@ pub struct Export {
     pub item_name: String,
     /// What it is.
     pub item: Extern,
-    /// Its type as Reed spells it: `func(i32) -> i32`, `global mut u32`, `memory(1, 256)`, `table(4): &?any`, `tag(i32)`.
+    /// Its type as Reed spells it: `func(i32) -> i32`, `global mut u32`, `memory(1, 256)`, `tag(i32)`,
+    /// `table(4): &?any`.
     pub spelling: String,
     /// Its `///` comment.
     pub doc: Option<String>,

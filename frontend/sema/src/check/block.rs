@@ -46,7 +46,10 @@ impl Checker<'_> {
             return;
         }
         self.flow.reach = Reach::Warned;
-        let says_so = |expr: ExprId| matches!(self.tree[expr].kind, ExprKind::Builtin(call) if self.tree.symbol(self.tree[call].name) == sym::UNREACHABLE);
+        let says_so = |expr: ExprId| match self.tree[expr].kind {
+            ExprKind::Builtin(call) => self.tree.symbol(self.tree[call].name) == sym::UNREACHABLE,
+            _ => false,
+        };
         if !expr.is_some_and(says_so) {
             self.warn(Diagnostic::warning(codes::UNREACHABLE, "unreachable code").at(self.tree.span(range)));
         }

@@ -233,7 +233,10 @@ impl<'a> Program<'a> {
                     settled[index] = Some(Target::Error);
                     chain.push(index);
                     let next = self.member(from, tree, name, report);
-                    if matches!(next, Target::Pending(next) if settled[next] == Some(Target::Error) && chain.contains(&next)) {
+                    if let Target::Pending(next) = next
+                        && settled[next] == Some(Target::Error)
+                        && chain.contains(&next)
+                    {
                         let message = format!("`{}` is only ever used from itself", tree.name(name));
                         report.push(Diagnostic::error(codes::CYCLE, message).at(tree.span(name)));
                     }
