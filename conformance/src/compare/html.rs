@@ -56,9 +56,11 @@ fn stacked_chart(program: &Program, title: &str, shares: Shares, total: fn(&Modu
 
 fn run_chart(program: &Program) -> Value {
     let runs = || program.builds.iter().filter_map(|build| Some((build, build.run.as_ref()?)));
-    let longest = runs().map(|(_, run)| run.max_seconds).fold(0.0, f64::max);
+    // One run that was held up should not flatten every bar.
+    let longest = runs().map(|(_, run)| run.max_seconds.min(run.median_seconds * 1.5)).fold(0.0, f64::max);
     let bars = runs().map(|(build, run)| {
-        let range = [run.min_seconds, run.max_seconds - run.min_seconds].map(|time| percent(time, longest));
+        let range =
+            [run.min_seconds, run.max_seconds.min(longest) - run.min_seconds].map(|time| percent(time, longest));
         bar(build, tables::duration(run.median_seconds), vec![percent(run.median_seconds, longest)], Some(range))
     });
     context! { title => "Run time", legend => vec!["median; the line spans all runs"], bars => bars.collect::<Vec<_>>() }

@@ -24,6 +24,8 @@ use crate::{Ending, shape};
 const REPEAT_BUDGET: Duration = Duration::from_secs(3);
 /// A backend that takes longer has hung.
 const COMPILE_LIMIT: Duration = Duration::from_secs(3600);
+/// In a shorter run, the first touch of new machine code shows.
+const WARM_UP_BELOW_SECONDS: f64 = 0.1;
 const CALL_STACK_BYTES: usize = 8 << 20;
 const LARGEST_FUNCTIONS: usize = 3;
 const OUTPUT_CHARS: usize = 400;
@@ -118,18 +120,23 @@ impl Comparison {
             times.push(time);
         } else {
             let executable = load(false)?;
+            if time < WARM_UP_BELOW_SECONDS {
+                self.run_once(path, &executable)?;
+            }
             for _ in self.rounds() {
                 let (behaviour, time) = self.run_once(path, &executable)?;
                 varies |= !behaviour.matches(&first);
                 times.push(time);
             }
         }
-        times.sort_by(f64::total_cmp);
+        let median_seconds = median(&mut times);
+        let spread_seconds = median(&mut times.iter().map(|time| (time - median_seconds).abs()).collect::<Vec<_>>());
         let run = Run {
             result: first.result(),
             output: String::from_utf8_lossy(&first.output[0]).chars().take(OUTPUT_CHARS).collect(),
             runs: times.len(),
-            median_seconds: times[times.len() / 2].midpoint(times[(times.len() - 1) / 2]),
+            median_seconds,
+            spread_seconds,
             min_seconds: times[0],
             max_seconds: times[times.len() - 1],
         };
@@ -161,6 +168,12 @@ impl Comparison {
         let start = Instant::now();
         (0..self.runs.max(1)).take_while(move |&round| round == 0 || start.elapsed() < REPEAT_BUDGET)
     }
+}
+
+/// Sorts `numbers`, of which there is at least one.
+fn median(numbers: &mut [f64]) -> f64 {
+    numbers.sort_by(f64::total_cmp);
+    numbers[numbers.len() / 2].midpoint(numbers[(numbers.len() - 1) / 2])
 }
 
 fn describe(compiled: &Compiled) -> Result<Module, String> {

@@ -105,6 +105,8 @@ pub struct Run {
     pub runs: usize,
     /// The median time of the call.
     pub median_seconds: f64,
+    /// The median distance of a time from that median.
+    pub spread_seconds: f64,
     /// The shortest time.
     pub min_seconds: f64,
     /// The longest time.

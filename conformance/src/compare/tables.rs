@@ -55,8 +55,13 @@ pub(super) fn of(program: &Program) -> Vec<Table> {
 /// Named amounts that add up to a module's time or size.
 pub(super) type Shares = fn(&Module) -> Vec<(&str, f64)>;
 
+/// The passes are too many for a table, so they count as one. JSON has each.
 pub(super) fn stages(module: &Module) -> Vec<(&str, f64)> {
-    module.stages.iter().map(|stage| (stage.name.as_str(), stage.seconds)).collect()
+    let stages = module.stages.iter().map(|stage| match stage.name.as_str() {
+        name @ ("frontend" | "legalize" | "backend" | "sites") => (name, stage.seconds),
+        _ => ("passes", stage.seconds),
+    });
+    stages.collect()
 }
 
 pub(super) fn sections(module: &Module) -> Vec<(&str, f64)> {
@@ -132,7 +137,7 @@ fn summary(program: &Program) -> Table {
             [duration(module.compile_seconds), bytes, gzipped, checks]
         });
         let run = build.run.as_ref().map(|run| {
-            let spread = (run.max_seconds - run.min_seconds) / 2.0 / run.median_seconds.max(f64::MIN_POSITIVE);
+            let spread = run.spread_seconds / run.median_seconds.max(f64::MIN_POSITIVE);
             [duration(run.median_seconds), format!("±{:.0}%", spread * 100.0), shortened(&run.result)]
         });
         let [time, spread, result] = run.unwrap_or_default();
