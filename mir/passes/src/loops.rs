@@ -1,6 +1,7 @@
 //! The passes that reshape loops, and the analyses that they share.
 
 mod address;
+pub(crate) mod carry;
 mod copies;
 mod counted;
 pub(crate) mod hoist;

@@ -51,6 +51,7 @@ table! {
     "peel" loops::peel::run, "writes out short loops, and the first round of those that repeat a load";
     "version" prove::version_loops, "guards a copy of a loop that needs no checks";
     "select" select::run, "replaces short branches with select";
+    "carry" loops::carry::run, "passes a value on to the next round of a loop, which would load it again";
     "strength" loops::strength::run, "gives an address that needs a product a counter of its own";
     "widen" loops::widen::run, "turns simple loops into bulk ops or SIMD, or unrolls them";
     "rotate" loops::rotate::run, "moves the test of a loop to its bottom";
@@ -65,7 +66,7 @@ const DEBUG: &str = "proven tail-calls inline-always unused";
 
 // Code with exact traps comes from another compiler's optimiser, and is not to grow. It skips the steps in brackets.
 const SPEED: &str = "proven tail-calls inline-always [unused] simplify [promote] [propagate] [inline] unused
-    [propagate] [simplify] [prove] [hoist] [peel] [version] [select] [strength] [widen] [rotate]
+    [propagate] [simplify] [prove] [hoist] [peel] [version] [select] [carry] [strength] [widen] [rotate]
     [unused] [bulk] [place] [simplify] [offsets] [multiply] [dead]";
 const SIZE: &str = "proven tail-calls inline-always [unused] simplify [promote] propagate inline unused
     [propagate] [simplify] prove select [unused] [bulk] [place] simplify [offsets] [dead]";

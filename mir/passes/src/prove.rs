@@ -4,6 +4,7 @@
 //! and what each private one is passed; the second starts from that.
 
 mod bounds;
+mod cheapen;
 mod claims;
 mod facts;
 mod guard;

@@ -32,7 +32,9 @@ fn convert(module: &Module, body: &mut Body, cfg: &Cfg, block: Block) -> Option<
         let target = body.blocks[block].edges[index].target;
         let data = &body.blocks[target];
         let is_own = cfg.predecessors(target).len() == 1 && data.params.is_empty() && !data.cold;
-        let is_harmless = |&inst: &Value| is_cheap(body.op(inst)) && cannot_trap(module, body, inst);
+        let is_harmless = |&inst: &Value| {
+            (is_cheap(body.op(inst)) && cannot_trap(module, body, inst)) || is_checked_sum(body.op(inst))
+        };
         let (&end, insts) = data.insts.split_last()?;
         (is_own && body.op(end) == Op::Jump && insts.len() < MAX_COST && insts.iter().all(is_harmless))
             .then_some(target)
@@ -51,30 +53,50 @@ fn convert(module: &Module, body: &mut Body, cfg: &Cfg, block: Block) -> Option<
         return None;
     }
 
+    // Adding zero never fails, so a checked sum can run anyway if its result goes nowhere but to the merge.
+    let mut checks =
+        arms.iter().flatten().flat_map(|&arm| &body.blocks[arm].insts).filter(|&&inst| is_checked_sum(body.op(inst)));
+    let check = checks.next().copied();
+    if let Some(check) = check {
+        let is_last = arms.iter().flatten().any(|&arm| body.blocks[arm].insts.iter().rev().nth(1) == Some(&check));
+        let mut passed = differing().filter(|(_, (a, b))| **a == check || **b == check);
+        let base = body.args(check)[0];
+        let is_only_passed =
+            passed.next().is_some_and(|(_, (&a, &b))| a == base || b == base) && passed.next().is_none();
+        Some(()).filter(|()| is_last && is_only_passed && checks.next().is_none())?;
+    }
+
     let condition = body.args(last)[0];
     let mut c = Cursor::new(body);
     c.position = c.body.position(last);
     for arm in arms.into_iter().flatten() {
         let insts = &mut c.body.blocks[arm].insts;
         let moved: Vec<Value> = insts.drain(..insts.len() - 1).collect();
-        c.insts.extend(moved.into_iter().filter(|&inst| unpin(c.body, inst)));
+        c.insts.extend(moved.into_iter().filter(|&inst| Some(inst) != check && unpin(c.body, inst)));
     }
     let args: Values = then
         .args
         .iter()
         .zip(&otherwise.args)
         .zip(&params)
-        .map(|((&a, &b), &param)| choose(&mut c, param, condition, [a, b]))
+        .map(|((&a, &b), &param)| choose(&mut c, param, condition, check, [a, b]))
         .collect();
     c.body.blocks[block].insts.pop();
     c.jump(block, then.target, &args);
     Some(())
 }
 
-fn choose(c: &mut Cursor, param: Value, condition: Value, [then, otherwise]: [Value; 2]) -> Value {
+fn choose(
+    c: &mut Cursor,
+    param: Value,
+    condition: Value,
+    check: Option<Value>,
+    [then, otherwise]: [Value; 2],
+) -> Value {
     let ty = c.body.ty(param);
     let added = |sum: Value, base: Value| match (c.body.op(sum), c.body.args(sum)) {
         (Op::I32Add | Op::I64Add, &[first, amount]) if first == base && c.insts.contains(&sum) => Some((sum, amount)),
+        (op, &[first, amount]) if is_checked_sum(op) && first == base && Some(sum) == check => Some((sum, amount)),
         _ => None,
     };
     // Choosing the amount keeps the `select` off the path from one round's sum to the next, and leaves a plain sum.
@@ -85,7 +107,13 @@ fn choose(c: &mut Cursor, param: Value, condition: Value, [then, otherwise]: [Va
         _ => return c.select(ty, condition, then, otherwise),
     };
     let amount = c.select(ty, condition, amounts[0], amounts[1]);
-    c.op(c.body.op(sum), &[base, amount])
+    let chosen = c.body.add(c.body.op(sum), c.body.imm(sum), &[base, amount], ty, c.body.position(sum));
+    c.insts.push(chosen);
+    chosen
+}
+
+fn is_checked_sum(op: Op) -> bool {
+    matches!(op, Op::AddSafe | Op::SubSafe)
 }
 
 fn is_cheap(op: Op) -> bool {

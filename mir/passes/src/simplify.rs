@@ -7,6 +7,8 @@ mod objects;
 mod thread;
 mod versions;
 
+pub(crate) use objects::load_of_stored;
+
 use crate::dead;
 use crate::promote::promote;
 use crate::util::*;

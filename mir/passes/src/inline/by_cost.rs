@@ -41,8 +41,8 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
     let mut sizes: Vec<usize> = module.funcs.values().map(inlinable_size).collect();
     let is_only_call = |func: FuncId| graph.call_counts[func.index()] == 1 && !graph.escapes[func.index()];
     for level in &levels {
-        module.update_some_bodies(level, |module, func, body| {
-            let mut loops = None;
+        let absorbed = module.update_some_bodies(level, |module, func, body| {
+            let (mut loops, mut absorbed) = (None, Vec::new());
             let mut room = MAX_CALLER.max(2 * size(body)) - size(body);
             let original = body.blocks.len();
             if body.placed().filter_map(|call| direct_callee(body, call)).any(|f| sizes[f.index()] <= budget.in_loop) {
@@ -60,7 +60,10 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
                 };
                 let cost = sizes[callee.index()];
                 let chosen = module.funcs[callee].body.as_ref().filter(|_| cost <= limit.min(room))?;
-                (!recursive[callee.index()]).then(|| room -= cost).map(|()| chosen)
+                Some(()).filter(|()| !recursive[callee.index()])?;
+                room -= cost;
+                absorbed.extend(is_only_call(callee).then_some(callee));
+                Some(chosen)
             });
             // A chain of only calls is simplified once, at its top.
             if changed && is_only_call(func) && !recursive[func.index()] && size(body) <= budget.only_call {
@@ -71,7 +74,12 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
             if context.goal == Goal::Speed && recursive[func.index()] && module.funcs[func].inline != Inline::Never {
                 inline_into_itself(module, func, body);
             }
+            absorbed
         });
+        // Nothing calls these any more. Down a long chain their bodies would add up to many times the program.
+        for func in absorbed.into_iter().flatten() {
+            module.funcs[func].body = Some(Builder::new(&module.func_signature(func).params).finish());
+        }
         level.iter().for_each(|&func| sizes[func.index()] = inlinable_size(&module.funcs[func]));
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A load that may trap cannot be hoisted. Once its first run stands before the loop, `simplify` removes the others.
 
+use super::copies::Mapping;
 use super::hoist::is_repeatable;
 use super::{Copies, Counted, Nest, Shape};
 use crate::simplify::clean_up;
@@ -35,7 +36,7 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
                 chosen.extend(repeating.map(|shape| (shape, 1)));
             }
             let mut copies = Copies::default();
-            chosen.iter().for_each(|(shape, count)| peel(body, &mut copies, shape, *count));
+            chosen.iter().for_each(|(shape, count)| _ = peel(body, &mut copies, shape, *count));
             if !chosen.is_empty() {
                 copies.repair(body);
                 clean_up(&scene, body);
@@ -70,15 +71,18 @@ fn repeats_load(scene: &Scene, body: &Body, nest: &Nest, shape: &Shape, written:
     })
 }
 
-fn peel(body: &mut Body, copies: &mut Copies, shape: &Shape, count: usize) {
+/// Puts `count` rounds before the loop, and returns the last of them.
+pub(super) fn peel(body: &mut Body, copies: &mut Copies, shape: &Shape, count: usize) -> Mapping {
     let (mut from, mut to) = (shape.preheader, shape.header);
     let mut lead = |body: &mut Body, target: Block, next_from: Block| {
         body.blocks[from].edges.iter_mut().filter(|edge| edge.target == to).for_each(|edge| edge.target = target);
         (from, to) = (next_from, target);
     };
+    let mut copy = Mapping::default();
     for _ in 0..count {
-        let copy = copies.duplicate(body, &shape.blocks);
+        copy = copies.duplicate(body, &shape.blocks);
         lead(body, copy.block(shape.header), copy.block(shape.latch));
     }
     lead(body, shape.header, shape.latch);
+    copy
 }

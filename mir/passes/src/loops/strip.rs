@@ -120,7 +120,8 @@ impl<'a> Simple<'a> {
         let room = c.op(Binary::Sub.op(ty), &toward);
         // A test that lets the bound itself pass allows one more step. Leaving that out cannot overflow.
         let lost = (offset.abs() - i128::from(matches!(how, Compare::Le | Compare::Ge))).max(0);
-        let runs = c.op(how.op(ty), &[counter.first, bound]);
+        let starts_lowest = self.stride > 0 && arith::known_int(c, ty, counter.first) == Some(ty.min_value());
+        let runs = if starts_lowest { c.int(IntType::I32, 1) } else { c.op(how.op(ty), &[counter.first, bound]) };
         let needed = lost + self.stride.abs() * i128::from(least);
         let is_long = arith::with_constant(c, Compare::Ge.op(unsigned), ty, room, needed);
         let room = arith::offset(c, ty, room, -lost);

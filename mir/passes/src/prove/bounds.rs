@@ -292,15 +292,18 @@ impl Analysis<'_> {
                     None if op == Binary::Add => (self.increase(param, b, view, depth, steps)?, a),
                     before => (before?, b),
                 };
-                let added = self.within(added, ty.is_signed(), true, depth);
+                // Choices can be joined only if their limits are constants, which is what a depth of zero asks for.
+                let added = match depth {
+                    0 => Bounds::between(self.facts.range(body, added).view(ty.is_signed())),
+                    _ => self.within(added, ty.is_signed(), true, depth),
+                };
                 return self.arithmetic(op, before, added);
             }
             _ => return None,
         };
         let mut all: Option<Interval> = None;
         for choice in choices {
-            let one =
-                self.increase(param, choice, view, depth, steps).filter(|one| one.needs.is_empty())?.as_interval()?;
+            let one = self.increase(param, choice, view, 0, steps)?.as_interval()?;
             all = Some(all.map_or(one, |all| all.join(one)));
         }
         all.map(Bounds::between)

@@ -274,12 +274,17 @@ impl Facts {
             if spread >= chosen.0 {
                 let count = self.bounding(atom, factor).count();
                 if spread > chosen.0 || count < chosen.1 {
-                    chosen = (spread, count, Some((atom, factor)));
+                    chosen = (spread, count, Some(atom));
                 }
             }
         }
-        let Some((atom, factor)) = chosen.2 else { return false };
-        for fact in self.bounding(atom, factor) {
+        // Only a fact about a quotient, which scales the goal, has to be cancelled on an atom of its own.
+        let facts = goal.terms.iter().flat_map(|&(atom, factor)| {
+            let is_chosen = chosen.2 == Some(atom);
+            let is_wanted = move |fact: &&Linear| is_chosen || fact.factor_of(atom).abs() > factor.abs();
+            self.bounding(atom, factor).filter(is_wanted).map(move |fact| (atom, factor, fact))
+        });
+        for (atom, factor, fact) in facts {
             let Some(left) = steps.checked_sub(1) else { return false };
             *steps = left;
             let rest = self.current(body, fact).and_then(|fact| {

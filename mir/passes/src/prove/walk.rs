@@ -3,12 +3,13 @@
 //! It rewrites instructions in place and leaves the graph alone, so that what one walk learns holds for the next.
 
 use super::Signatures;
+use super::cheapen::{cheapen, raise_bounds_checks, subtract_once};
 use super::claims::Claims;
 use super::facts::{Facts, Mark};
 use super::range::{Interval, Range};
 use super::rules::{Verdict, remove_check};
 use crate::loops::Nest;
-use crate::util::{direct_callee, operands};
+use crate::util::{Cursor, direct_callee};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,8 @@ use rustc_hash::FxHashMap;
 pub(crate) struct Prover {
     pub nest: Nest,
     claims: Claims,
+    /// What a first walk finds out about loops is lost if it changes the ops, so only a later one does.
+    has_walked: bool,
     /// The range of what the edges pass each parameter: so far on this walk, and on the last.
     passed: FxHashMap<Value, Range>,
     settled: FxHashMap<Value, Range>,
@@ -41,7 +44,16 @@ impl Prover {
     pub fn new(body: &Body, nest: Nest) -> Prover {
         let claims = if nest.is_reducible { Claims::new(body, &nest) } else { Claims::default() };
         let (passed, settled) = Default::default();
-        Prover { nest, claims, passed, settled, arguments: Vec::new(), result: None, failing: Vec::new() }
+        Prover {
+            nest,
+            claims,
+            has_walked: false,
+            passed,
+            settled,
+            arguments: Vec::new(),
+            result: None,
+            failing: Vec::new(),
+        }
     }
 
     /// Walks the function. `left` is called after each block's subtree, with the facts that held before the block.
@@ -68,13 +80,13 @@ impl Prover {
             };
             open.push((block, facts.mark()));
             self.enter(body, &mut facts, block);
-            let mut insts = std::mem::take(&mut body.blocks[block].insts);
-            insts.retain(|&inst| self.visit(setting, body, &mut facts, inst));
-            body.blocks[block].insts = insts;
+            raise_bounds_checks(body, block);
+            Cursor::new(body).rewrite(block, |c, inst| self.visit(setting, c, &mut facts, inst));
             self.leave(body, &mut facts, block, &mut reached);
         }
         self.settled = std::mem::take(&mut self.passed);
         self.claims.settle();
+        self.has_walked = true;
     }
 
     fn enter(&mut self, body: &Body, facts: &mut Facts, block: Block) {
@@ -119,7 +131,8 @@ impl Prover {
     }
 
     /// Returns whether `inst` stays in its block.
-    fn visit(&mut self, setting: &Setting, body: &mut Body, facts: &mut Facts, inst: Value) -> bool {
+    fn visit(&mut self, setting: &Setting, c: &mut Cursor, facts: &mut Facts, inst: Value) -> bool {
+        let body = &mut *c.body;
         facts.trust_types(body, inst);
         let mut is_check = body.op(inst).effects().is_check();
         if is_check {
@@ -152,6 +165,9 @@ impl Prover {
         if is_check {
             facts.assume_passed(body, inst);
         }
+        if self.has_walked && setting.context.goal == Goal::Speed {
+            subtract_once(c, facts, inst);
+        }
         true
     }
 
@@ -178,39 +194,4 @@ fn assume_edge(body: &Body, facts: &mut Facts, from: Block, edge: usize) {
         }
         _ => {}
     }
-}
-
-/// Picks a cheaper op that gives the same for these operands. Adding zero stands for doing nothing.
-fn cheapen(module: &Module, body: &mut Body, facts: &Facts, inst: Value) {
-    use Op::*;
-    let (op, ty) = (body.op(inst), IntType::of(body.ty(inst), false));
-    let range = |index: usize| facts.range(body, body.args(inst)[index]);
-    let natural = || body.args(inst).iter().all(|&arg| facts.range(body, arg).is_natural());
-    let is_identity = match op {
-        I32And | I64And => range(1).view(false).single().is_some_and(|mask| range(0).bits() & !(mask as u64) == 0),
-        I32Extend8S => range(0).view(true).fits(IntType::I8),
-        I32Extend16S => range(0).view(true).fits(IntType::I16),
-        I32RemU | I64RemU => facts.is_below(body, (body.args(inst)[0], false), (body.args(inst)[1], false), 1),
-        _ => false,
-    };
-    let (op, imm) = match op {
-        _ if is_identity => {
-            let ([value], zero) = (operands(body, inst), body.constant(ty.constant(0)));
-            return body.replace(inst, arith::Binary::Add.op(ty), Imm::None, &[value, zero]);
-        }
-        I32DivS | I64DivS if natural() => (arith::Binary::Div.op(ty), Imm::None),
-        I32RemS | I64RemS if natural() => (arith::Binary::Rem.op(ty), Imm::None),
-        I32ShrS | I64ShrS if range(0).is_natural() => (arith::by_width(ty, I32ShrU, I64ShrU), Imm::None),
-        // An address inside a static does not wrap, so a load can take the static's part as its offset.
-        I32Add => match body.imm(body.args(inst)[0]) {
-            Imm::Static(id, offset)
-                if range(1).view(false).hi + i128::from(offset) <= module.statics[id].size.into() =>
-            {
-                (AddExact, Imm::Int(ty))
-            }
-            _ => return,
-        },
-        _ => return,
-    };
-    body.replace(inst, op, imm, &operands::<2>(body, inst));
 }

@@ -131,7 +131,7 @@ fn read_static(data: &Static, op: Op, offset: u32) -> Option<Const> {
 }
 
 /// The load that yields `value` after `store` has written it.
-pub(super) fn load_of_stored(module: &Module, body: &Body, store: Value, value: Value) -> Option<Op> {
+pub(crate) fn load_of_stored(module: &Module, body: &Body, store: Value, value: Value) -> Option<Op> {
     let narrow = |bits: u32, unsigned: Op, signed: Op| {
         let types = if bits == 8 { [IntType::U8, IntType::I8] } else { [IntType::U16, IntType::I16] };
         types.into_iter().zip([unsigned, signed]).find(|&(ty, _)| is_narrow(body, value, ty)).map(|(_, load)| load)

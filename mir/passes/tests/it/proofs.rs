@@ -206,6 +206,23 @@ cases! {
         %low = i32.and %n, 7
         %next = i32.add %low, 1
         return %next"
+    remainder_of_a_small_number U8 "
+        jump head(0, 0)
+    head(%i: i32, %at: i32):
+        %more = i32.lt_u %i, %a
+        %inside = i32.lt_u %at, %b
+        %both = i32.and %more, %inside
+        branch %both, round, done
+    round:
+        %next = add_safe.u8 %i, 1      # gone
+        %one = add_safe.u8 %at, 1      # gone
+        %near = i32.rem_u %one, %b
+        %three = add_safe.u8 %at, 3    # stays
+        %far = i32.rem_u %three, %b
+        call @log(%far)
+        jump head(%next, %near)
+    done:
+        return"
     rising_counter I8 "
         jump head(0)
     head(%i: i32):

@@ -182,3 +182,38 @@ fn a_cycle_with_two_entries_gets_one() {
     }";
     check("legalize", source, &["switch"], &[]);
 }
+
+#[test]
+fn a_stored_value_is_carried_to_the_round_that_reads_it() {
+    let round =
+        |offset: u32| counted(&format!("%x = i32.load %to\n%y = i32.clz %x\ni32.store offset={offset} %to, %y"));
+    let loads = |offset: u32| {
+        reed_mir::text::print(&crate::run(&crate::parse(&round(offset)), "carry").0).matches("i32.clz").count()
+    };
+    assert_eq!([loads(4), loads(8)], [2, 1], "only a loop that carries a value has its first round written out");
+}
+
+#[test]
+fn a_walk_down_a_column_needs_no_product() {
+    let round = "%row = i32.mul %bytes, %n\n%cell = i32.add %p, %row\ni32.store %cell, %i";
+    check("strength simplify", &counted(round), &["i32.store"], &["i32.add %1, %"]);
+}
+
+#[test]
+fn a_checked_sum_under_a_condition_needs_no_branch() {
+    let source = "export func f(%a: i32, %b: i32) -> i32 {
+        branch %b, some, join(%a)
+      some:
+        %c = add_safe.i32 %a, 5
+        jump join(%c)
+      join(%d: i32):
+        return %d
+    }";
+    check("select", source, &["select i32 5, 0", "add_safe.i32"], &["branch"]);
+}
+
+#[test]
+fn a_vector_that_may_overflow_is_left_to_the_checked_loop() {
+    let round = "%x = i32.load %from\n%y = add_safe.i32 %x, %n\ni32.store %to, %y";
+    check("simplify widen", &counted(round), &["i32x4.add", "v128.any_true", "add_safe.i32"], &[]);
+}
