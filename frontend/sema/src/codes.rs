@@ -143,9 +143,10 @@ reed_diag::codes! {
 
     LIMIT = "E0700", "limit exceeded",
         "A type has at most 4,096 parts, and the type arguments of an instance 256, which stops a generic that \
-         instantiates itself with ever larger types. A generic has at most 50,000 instances. A tuple, parameter list \
-         or result has at most 1,000 WebAssembly values, and a struct 10,000 and 63 supertypes. Records nest 1,024 \
-         deep. A value in memory is under 4 GiB, and a compile-time one at most 64 MiB before its final zeros.";
+         instantiates itself with ever larger types. A generic has at most 50,000 instances, and one more for each \
+         item of the program. A tuple, parameter list or result has at most 1,000 WebAssembly values, and a struct \
+         10,000 and 63 supertypes. Records nest 1,024 deep. A value in memory is under 4 GiB, and a compile-time one \
+         at most 64 MiB before its final zeros.";
 
     UNUSED_LOCAL = "W0100", "unused local",
         "The variable or parameter is never mentioned. Remove it, or start its name with `_`.";

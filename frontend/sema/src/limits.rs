@@ -4,7 +4,7 @@
 pub const TYPE_PARTS: u32 = 4096;
 /// The same count for the type arguments of one instance.
 pub const TYPE_ARGUMENT_PARTS: u32 = 256;
-/// The instances of one generic function or type.
+/// The instances of one generic function or type, beyond one for each item of the program.
 pub const INSTANCES: u32 = 50_000;
 /// The supertypes above a struct, as in WebAssembly engines.
 pub const SUPERTYPES: u32 = 63;

@@ -299,7 +299,7 @@ impl Checker<'_> {
                 "the type arguments of this instance of `{name}` have more than {} parts",
                 limits::TYPE_ARGUMENT_PARTS
             )
-        } else if self.p.instance_count(item) > limits::INSTANCES {
+        } else if self.p.instance_count(item).saturating_sub(self.p.items.len() as u32) > limits::INSTANCES {
             format!("`{name}` has more than {} instances", limits::INSTANCES)
         } else {
             return Some(self.p.decl(Instance { item, args, part: Part::Whole }));
