@@ -120,6 +120,7 @@ impl Analysis<'_> {
                 let (bounds, own) = self.carried(value, tested, depth)?;
                 read(bounds, own)
             }
+            (Select, _) => Some(operand(self, usize::from(body.as_int(args[2])? == 0), signed)),
             (Narrow, _) => Some(operand(self, 0, signed)).filter(|bounds| bounds.tight),
             (IntCastSafe, Imm::IntPair(from, to)) => {
                 read(Some(operand(self, 0, from.is_signed())).filter(|bounds| bounds.tight)?, to.is_signed())

@@ -143,7 +143,10 @@ impl<'a> Round<'a> {
                 let bits = self.vector(c, args[0])?;
                 Some([named("shl")?, named("shr_s")?].into_iter().fold(bits, |bits, op| shift(c, op, bits, spare)))
             }
-            I32DivU | I32DivS => self.divide(c, args[0], c.body.as_int(args[1])?, op == I32DivS),
+            I32DivU | I32DivS => {
+                let (divisor, signed) = (c.body.as_int(args[1]).filter(|&divisor| divisor > 0)?, op == I32DivS);
+                self.divide(c, args[0], divisor, signed).or_else(|| self.divide_as_floats(c, args[0], divisor, signed))
+            }
             Select => self.select(c, value),
             F32ConvertI32S => self.apply(c, F32x4ConvertI32x4S, &args),
             F32ConvertI32U => self.apply(c, F32x4ConvertI32x4U, &args),
@@ -160,7 +163,7 @@ impl<'a> Round<'a> {
     /// Multiplies by a rounded-up reciprocal, where the dividend is small enough for that to be exact. A negative
     /// one is divided without its sign.
     fn divide(&mut self, c: &mut Cursor, dividend: Value, divisor: i64, signed: bool) -> Option<Value> {
-        let (width, divisor) = (self.width, Some(i128::from(divisor)).filter(|&divisor| divisor > 0)?);
+        let (width, divisor) = (self.width, i128::from(divisor));
         let numbers =
             Some(self.plan.range(c.body, dividend).view(signed)).filter(|_| self.is_whole(c.body, dividend, signed))?;
         let most = numbers.hi.max(-numbers.lo);
@@ -181,6 +184,17 @@ impl<'a> Round<'a> {
         let sign = shift(c, named("shr_s")?, dividend, width - 1);
         let flipped = c.op(Op::V128Xor, &[quotient, sign]);
         Some(c.op(named("sub")?, &[flipped, sign]))
+    }
+
+    /// A quotient that is not whole is at least `1 / divisor` from one, which rounding cannot bridge below 2^23.
+    fn divide_as_floats(&mut self, c: &mut Cursor, dividend: Value, divisor: i64, signed: bool) -> Option<Value> {
+        let exact = Interval::new(-(1 << 23), 1 << 23);
+        let is_exact =
+            self.width == 32 && divisor <= 1 << 23 && self.range(c.body, dividend).view(signed).within(exact);
+        let dividend = is_exact.then(|| self.apply(c, Op::F32x4ConvertI32x4S, &[dividend]))??;
+        let divisor = c.constant(lanes::constant(32, |_| (divisor as f32).to_bits().into()));
+        let quotient = c.op(Op::F32x4Div, &[dividend, divisor]);
+        Some(c.op(Op::I32x4TruncSatF32x4S, &[quotient]))
     }
 
     fn select(&mut self, c: &mut Cursor, value: Value) -> Option<Value> {
