@@ -116,7 +116,7 @@ fn walk(scene: &Scene, body: &mut Body) -> bool {
         if reducible && !cfg.is_header(block) {
             forward_params(cursor.body, block, &incoming);
         }
-        if let [from] = cfg.predecessors(block) {
+        if let Some(from) = only_entry(&cfg, &dominators, block) {
             walk.learn_branch(cursor.body, from.block, block);
         }
         cursor.rewrite(block, |c, inst| walk.visit(c, inst));

@@ -81,12 +81,28 @@ impl Facts {
 
     /// A contradiction means that the point is never reached, where anything may be believed; it is ignored.
     pub fn restrict(&mut self, body: &Body, value: Value, signed: bool, numbers: Interval) {
-        let old = self.range(body, value);
-        if let Some(new) = old.restricted(signed, numbers).filter(|&new| new != old)
-            && let Some(slot) = self.ranges.get_mut(value.index())
+        let Some(new) = self.range(body, value).restricted(signed, numbers) else { return };
+        // One test of `x - low` is how a range is tested, and it wraps for what lies outside.
+        if self.refine(body, value, new)
+            && let Some(op @ (Binary::Add | Binary::Sub)) = wrapping_op(body.op(value))
+            && let [base, amount] = operands(body, value)
+            && let Some(amount) = body.as_int(amount).map(i128::from)
         {
+            let back = if op == Binary::Add { -amount } else { amount };
+            let before = Range::wrapping(new.ty(), new.view(signed).plus(Interval::new(back, back)));
+            if let Some(both) = self.range(body, base).meet(before) {
+                self.refine(body, base, both);
+            }
+        }
+    }
+
+    /// Returns whether the range is news.
+    fn refine(&mut self, body: &Body, value: Value, new: Range) -> bool {
+        let is_news = new != self.range(body, value);
+        if let Some(slot) = self.ranges.get_mut(value.index()).filter(|_| is_news) {
             self.replaced.push((value, slot.replace(new)));
         }
+        is_news
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use super::facts::{Facts, Mark};
 use super::range::{Interval, Range};
 use super::rules::{Verdict, remove_check};
 use crate::loops::Nest;
-use crate::util::{Cursor, direct_callee};
+use crate::util::{Cursor, direct_callee, only_entry};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 
@@ -90,17 +90,15 @@ impl Prover {
     }
 
     fn enter(&mut self, body: &Body, facts: &mut Facts, block: Block) {
-        let sources = self.nest.cfg.predecessors(block);
+        let entry = only_entry(&self.nest.cfg, &self.nest.dominators, block);
         let is_header = self.nest.cfg.is_header(block);
-        if let [from] = sources {
+        if let Some(from) = entry {
             assume_edge(body, facts, from.block, from.edge as usize);
         }
         let ranges = if is_header { &self.settled } else { &self.passed };
         for param in body.blocks[block].params.iter().filter(|_| self.nest.is_reducible) {
             ranges.get(param).into_iter().for_each(|&range| facts.define(*param, range));
         }
-        let mut entries = sources.iter().filter(|from| is_header && !self.nest.dominators.dominates(block, from.block));
-        let entry = entries.next().filter(|_| entries.next().is_none());
         let entry = entry.map(|from| &body.blocks[from.block].edges[from.edge as usize]);
         self.claims.assume(body, facts, block, is_header, entry);
     }

@@ -70,3 +70,9 @@ pub(crate) fn extreme(body: &Body, select: Value) -> Option<(bool, IntType)> {
         _ => None,
     }
 }
+
+/// The edge by which `block` is entered, if every other comes back from a block that it dominates.
+pub(crate) fn only_entry(cfg: &Cfg, dominators: &Dominators, block: Block) -> Option<Predecessor> {
+    let (&first, others) = cfg.predecessors(block).split_first()?;
+    others.iter().all(|from| dominators.dominates(block, from.block)).then_some(first)
+}

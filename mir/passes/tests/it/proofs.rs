@@ -143,6 +143,30 @@ cases! {
         return
     done:
         return"
+    range_tests U8 "
+        %offset = i32.add %a, -48
+        %inside = i32.le_u %offset, 9
+        branch %inside, digit, other
+    digit:
+        %value = sub_safe.u8 %a, 48   # gone
+        %less = sub_safe.u8 %a, 49    # stays
+        return
+    other:
+        %rest = sub_safe.u8 %a, 48    # stays
+        return"
+    the_branch_into_a_loop U8 "
+        %fits = i32.le_u %a, %b
+        branch %fits, head(0), done
+    head(%i: i32):
+        %more = i32.lt_u %i, %a
+        branch %more, round, done
+    round:
+        check_bounds.u32 %i, %b      # gone
+        %next = add_safe.u8 %i, 1    # gone
+        jump head(%next)
+    done:
+        %gap = sub_safe.u8 %b, %a    # stays
+        return"
     inequality U8 "
         branch %a, positive, done
     positive:
