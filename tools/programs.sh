@@ -35,3 +35,15 @@ need_cmake() {
 need_node() {
     { has node && (($(node --print 'parseInt(process.versions.node)') >= 25)); } || from_conda_forge node nodejs=26
 }
+
+# A Rust that builds for wasm32, which the playground's compiler is.
+need_wasm_rust() {
+    local target=wasm32-unknown-unknown folder=$cache/rust-wasm
+    [[ -d $(rustc --print target-libdir --target $target) ]] && return
+    if [[ ! -d $folder/lib/rustlib/$target ]]; then
+        has rustup && rustup target add $target && return
+        has micromamba || return 1
+        micromamba create --yes --quiet --prefix "$folder" --channel conda-forge rust=1.96 "rust-std-$target=1.96" || return 1
+    fi
+    PATH=$folder/bin:$PATH
+}

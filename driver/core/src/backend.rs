@@ -9,6 +9,7 @@ use reed_mir::{Artifact, Backend, BackendError, BackendOptions, Crash, CustomSec
 use wasm_encoder::Section;
 
 use crate::compiler::crashed;
+use crate::js::START_EXPORT;
 use crate::program::Stopwatch;
 use crate::{Compiled, Mode, Options, Program, Report, codes, validate};
 
@@ -35,6 +36,9 @@ pub(crate) fn emit(backend: &dyn Backend, mut program: Program, options: &Option
     let (name, goal, strip) = (backend.name(), mode.goal(), options.strips());
     if strip {
         program.module.custom_sections.retain(|section| section.name != spelling::SECTION);
+    }
+    if let Some(start) = program.module.start.take_if(|_| options.export_start) {
+        program.module.exports.push(reed_mir::Export { name: START_EXPORT.into(), item: reed_mir::Item::Func(start) });
     }
     let stopwatch = Stopwatch::start();
     let settings = BackendOptions { goal, checked: mode.is_checked(), features, strip, all_sites };

@@ -85,13 +85,27 @@ impl<'a> Compiler<'a> {
 
     /// Runs the frontend.
     pub fn lower(&self, input: impl Into<Input>) -> Result<Program, Report> {
-        let (input, stopwatch) = (input.into(), Stopwatch::start());
-        self.workers.expect_input(input.size());
+        let input = input.into();
+        self.run_frontend(input.size(), |loader| frontend::lower(input, loader, self.options))
+    }
+
+    /// Runs the Reed frontend. A program that calls this in place of [`lower`](Self::lower) links no other frontend.
+    pub fn lower_reed(&self, root: Arc<SourceFile>) -> Result<Program, Report> {
+        self.run_frontend(root.text().len(), |loader| frontend::lower_reed(root, loader, self.options))
+    }
+
+    fn run_frontend(
+        &self,
+        size: usize,
+        frontend: impl FnOnce(&dyn Loader) -> Result<Program, Report> + Send,
+    ) -> Result<Program, Report> {
+        let stopwatch = Stopwatch::start();
+        self.workers.expect_input(size);
         let load = |path: &str| -> Result<Arc<SourceFile>, String> {
             self.loader.load(path).inspect(|file| self.workers.expect_input(file.text().len()))
         };
         self.workers.run(|| {
-            let lowered = catch_unwind(AssertUnwindSafe(|| frontend::lower(input, &load, self.options)));
+            let lowered = catch_unwind(AssertUnwindSafe(|| frontend(&load)));
             let mut program = lowered.map_err(|payload| crashed("the frontend", Crash::from_payload(payload)))??;
             program.timings.push(stopwatch.stop("frontend"));
             match self.watch().inspect(LOWERED_STAGE, &program.module, Level::Valid) {

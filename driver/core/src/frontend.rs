@@ -71,7 +71,7 @@ pub(crate) fn sema_options(options: &Options) -> reed_sema::Options {
     }
 }
 
-fn lower_reed(root: Arc<SourceFile>, loader: &dyn Loader, options: &Options) -> Result<Program, Report> {
+pub(crate) fn lower_reed(root: Arc<SourceFile>, loader: &dyn Loader, options: &Options) -> Result<Program, Report> {
     let reed_sema::Compilation { module, sources, diagnostics, surface, .. } =
         reed_sema::compile(root, loader, &sema_options(options));
     let report = Report { diagnostics, sources };

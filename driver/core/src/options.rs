@@ -94,6 +94,9 @@ pub struct Options {
     pub strip: bool,
     /// Fills [`Compiled::sites`](crate::Compiled::sites) for every instruction, for annotated text and source maps.
     pub all_sites: bool,
+    /// Exports the start function for the JavaScript bindings to call, since a host can see neither the memory nor
+    /// a panic of a module that is still being instantiated.
+    pub export_start: bool,
     /// Keeps the root file's `pub` items, for an embedder.
     pub embedding: bool,
     /// Exports the `test` blocks instead of `main`.

@@ -43,7 +43,8 @@ impl Compiled {
         Ok(wat)
     }
 
-    fn source_line(&self, site: &CodeSite) -> Option<(&Source, u32)> {
+    /// The file and line of one of the [`sites`](Self::sites), if it has a position.
+    pub fn source_line(&self, site: &CodeSite) -> Option<(&Source, u32)> {
         let module = &self.program.module;
         let scope = module.funcs.get(site.func)?.body.as_ref()?.scopes.get(site.position.scope)?;
         Some((module.sources.get(scope.source)?, site.position.line)).filter(|_| site.position.is_known())

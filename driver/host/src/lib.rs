@@ -16,9 +16,11 @@ mod disk;
 mod output;
 mod project;
 pub mod protocol;
+mod source_map;
 
 pub use backends::{BackendProgram, backend_programs, find_backend, installed_backends};
 pub use config::{CONFIG_FILE, Config};
 pub use disk::{Disk, read_bytes, read_source, real_path};
 pub use output::write_atomically;
 pub use project::Project;
+pub use source_map::with_source_map;

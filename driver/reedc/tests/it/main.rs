@@ -7,6 +7,7 @@ mod conform;
 mod examples;
 mod fmt;
 mod inspect;
+mod javascript;
 mod library;
 mod lsp;
 mod manual;
