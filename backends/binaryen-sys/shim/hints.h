@@ -109,24 +109,45 @@ struct HintedMerging : Wrapper {
   }
 };
 
-// `optimize-instructions` folds the arms of an `if` that begin alike, which would give two calls one source position.
-class PositionedPeepholes : public Pass {
+// The pass argument that spares a function with a `huge` note.
+inline std::string sparing(Name function) { return "reed-spare@" + function.toString(); }
+
+// A pass on single functions, which leaves the spared ones alone.
+class Sparing : public Pass {
 public:
-  explicit PositionedPeepholes(PassRegistry::Creator wrapped) : wrapped(std::move(wrapped)) {}
+  explicit Sparing(PassRegistry::Creator wrapped) : wrapped(std::move(wrapped)), pass(this->wrapped()) {}
   bool isFunctionParallel() override { return true; }
-  std::unique_ptr<Pass> create() override { return std::make_unique<PositionedPeepholes>(wrapped); }
+  bool invalidatesDWARF() override { return pass->invalidatesDWARF(); }
+  bool requiresNonNullableLocalFixups() override { return pass->requiresNonNullableLocalFixups(); }
+  std::unique_ptr<Pass> create() override { return std::make_unique<Sparing>(wrapped); }
 
   void runOnFunction(Module* module, Function* function) override {
+    if (getPassOptions().arguments.empty() || !getPassOptions().hasArgument(sparing(function->name))) {
+      prepare(module, function);
+      pass->setPassRunner(getPassRunner());
+      pass->runOnFunction(module, function);
+    }
+  }
+
+protected:
+  virtual void prepare(Module*, Function*) {}
+
+  PassRegistry::Creator wrapped;
+  std::unique_ptr<Pass> pass;
+};
+
+// `optimize-instructions` folds the arms of an `if` that begin alike, which would give two calls one source position.
+class PositionedPeepholes : public Sparing {
+public:
+  using Sparing::Sparing;
+  std::unique_ptr<Pass> create() override { return std::make_unique<PositionedPeepholes>(wrapped); }
+
+private:
+  void prepare(Module* module, Function* function) override {
     if (!function->debugLocations.empty()) {
       SetArmsApart().walkFunctionInModule(function, module);
     }
-    std::unique_ptr<Pass> pass(wrapped());
-    pass->setPassRunner(getPassRunner());
-    pass->runOnFunction(module, function);
   }
-
-private:
-  PassRegistry::Creator wrapped;
 
   struct SetArmsApart : ExpressionStackWalker<SetArmsApart, UnifiedExpressionVisitor<SetArmsApart>> {
     std::unordered_set<Expression*> holdPositions;
@@ -166,6 +187,12 @@ inline void installHints() {
     wrapPass<HintedMerging>("duplicate-function-elimination");
     wrapPass<HintedMerging>("merge-similar-functions");
     wrapPass<PositionedPeepholes>("optimize-instructions");
+    for (const char* name :
+         {"coalesce-locals", "code-folding", "code-pushing", "dce", "heap2local", "local-cse", "local-subtyping",
+          "merge-blocks", "merge-locals", "optimize-casts", "precompute", "precompute-propagate", "remove-unused-brs",
+          "rse", "simplify-locals", "simplify-locals-nostructure", "ssa-nomerge", "vacuum"}) {
+      wrapPass<Sparing>(name);
+    }
   });
 }
 

@@ -199,6 +199,10 @@ void run(Module& module, const Job& job, bool rehearsal) {
     options.arguments[key.str()] = value.str();
   }
 
+  for (auto [_, function] : noted(module, "huge")) {
+    options.arguments[sparing(function)];
+  }
+
   LegacyExceptions exceptions(module);
   if (std::any_of(job.passes.begin(), job.passes.end(), [](Text name) {
         return name.size == 0 || PassRegistry::get()->createPass(name.str())->modifiesBinaryenIR();

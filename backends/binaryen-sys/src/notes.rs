@@ -17,6 +17,8 @@ pub enum Role {
     Inline,
     /// This function is never inlined, nor merged with one that looks the same.
     NoInline,
+    /// The passes whose time grows faster than a function's size leave this one alone.
+    Huge,
     /// Passes leave this item its name and type, even if nothing uses it. A merge does not carry this note over.
     Keep,
     /// These addresses of this memory hold a unit's statics and stack.
@@ -39,6 +41,7 @@ impl Note {
         let role = match *role {
             "inline" => Role::Inline,
             "noinline" => Role::NoInline,
+            "huge" => Role::Huge,
             "keep" => Role::Keep,
             "reserved" => {
                 let (start, end) = detail.split_once("..")?;
@@ -53,6 +56,7 @@ impl Note {
         let (role, detail) = match &self.role {
             Role::Inline => ("inline", String::new()),
             Role::NoInline => ("noinline", String::new()),
+            Role::Huge => ("huge", String::new()),
             Role::Keep => ("keep", String::new()),
             Role::Reserved(Range { start, end }) => ("reserved", format!("{start}..{end}")),
         };

@@ -9,6 +9,10 @@ use crate::{Error, ItemKind, Module, OptLevel, PassOptions, source_map};
 use reed_binaryen_sys::{Note, Output, Role};
 use reed_encoder::Encoder;
 use reed_mir::{self as mir, Artifact, Backend, BackendError, BackendOptions, Feature, Goal, HeapType, Inline, Item};
+use std::collections::HashSet;
+
+const MAX_OPTIMIZED_INSTRUCTIONS: usize = 20_000;
+const MAX_OPTIMIZED_ARMS: usize = 2_000;
 
 /// The backend that runs Binaryen's optimiser: `-O0` for debugging, `-O2` with checks, `-O3` without, `-Oz` for size.
 #[derive(Clone, Copy, Debug, Default)]
@@ -142,6 +146,14 @@ fn has_closed_interface(module: &mir::Module) -> bool {
     })
 }
 
+/// Whether to spare a function the passes that take time quadratic in its length or in the nesting of its blocks.
+fn is_huge(body: &mir::Body) -> bool {
+    let arms =
+        |edges: &[mir::Edge]| edges.iter().map(|edge| (edge.target, &edge.args[..])).collect::<HashSet<_>>().len();
+    let has_many_arms = |edges: &[mir::Edge]| edges.len() > MAX_OPTIMIZED_ARMS && arms(edges) > MAX_OPTIMIZED_ARMS;
+    body.placed().count() > MAX_OPTIMIZED_INSTRUCTIONS || body.blocks.values().any(|block| has_many_arms(&block.edges))
+}
+
 /// What Binaryen's passes must know of a module just read from the encoding of `source`.
 fn notes(source: &mir::Module, module: &Module, stripped: bool) -> Vec<Note> {
     let items = module.items();
@@ -153,8 +165,14 @@ fn notes(source: &mir::Module, module: &Module, stripped: bool) -> Vec<Note> {
     let defined = source.funcs.values().filter(|func| func.body.is_some());
     for (func, item) in defined.zip(of_kind(ItemKind::Function).filter(|item| item.import.is_none())) {
         let names_a_panic = !stripped && func.name.starts_with(mir::panic::FUNCTION_PREFIX);
-        let never = func.inline == Inline::Never || names_a_panic;
-        let roles = [(func.keep, Role::Keep), (func.inline == Inline::Always, Role::Inline), (never, Role::NoInline)];
+        let huge = func.body.as_ref().is_some_and(is_huge);
+        let never = func.inline == Inline::Never || names_a_panic || (huge && func.inline != Inline::Always);
+        let roles = [
+            (func.keep, Role::Keep),
+            (func.inline == Inline::Always, Role::Inline),
+            (never, Role::NoInline),
+            (huge, Role::Huge),
+        ];
         notes.extend(roles.into_iter().filter(|(holds, _)| *holds).map(|(_, role)| note(role, item)));
     }
 

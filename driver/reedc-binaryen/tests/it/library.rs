@@ -194,6 +194,19 @@ fn a_pub_item_that_the_unit_never_changes_is_still_the_hosts_to_change() {
 }
 
 #[test]
+fn a_huge_function_is_spared_the_slow_passes_and_its_neighbour_is_not() {
+    let function = |name: &str, steps: usize| {
+        let body = "v = (v ^ x) *% 3;".repeat(steps);
+        format!("export func {name}(x: i32) -> i32 {{ var v = x *% 1; {body} return v; }}")
+    };
+    let unit = compile(&(function("huge", 10_001) + &function("small", 2)), OptLevel::O2);
+    assert_eq!(unit.module().to_text().unwrap().matches("(i32.const 1)").count(), 1);
+    let expected = |steps| (0..steps).fold(5, |v: i32, _| (v ^ 5).wrapping_mul(3));
+    let mut running = Running::new(unit.wasm());
+    assert_eq!((running.call("huge", 5), running.call("small", 5)), (expected(10_001), expected(2)));
+}
+
+#[test]
 fn threads_compile_and_merge_at_once() {
     let shared = compile(FIRST_UNIT, OptLevel::None);
     let build = |level| {
