@@ -4,6 +4,7 @@
 //! numbering, the sections, names, branch hints, code sites and the limits of engines.
 
 mod assemble;
+mod branches;
 mod function;
 mod instruction;
 mod limits;
@@ -17,7 +18,8 @@ mod usage;
 mod webs;
 
 pub use assemble::{assemble, with_custom_sections};
-pub use listing::{Hint, Label, Listing, Mark, branch_hint};
+pub use branches::{Hint, branch_hint, exit_to_take};
+pub use listing::{Label, Listing, Mark};
 pub use segments::{Segment, Segments};
 pub use unit::Unit;
 pub use usage::Usage;

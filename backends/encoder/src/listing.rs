@@ -8,7 +8,7 @@ mod write;
 
 pub(crate) use write::{Code, Writer};
 
-use crate::Unit;
+use crate::{Hint, Unit};
 use cranelift_entity::PrimaryMap;
 use reed_mir::arith::Compare;
 use reed_mir::*;
@@ -27,15 +27,6 @@ impl Label {
 /// A place in a listing where a `block` can begin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mark(u32);
-
-/// Whether a condition is expected to hold, if that is known.
-pub type Hint = Option<bool>;
-
-/// The hint for the `branch` that ends `block`: there is one where code that is not cold has one cold way out.
-pub fn branch_hint(body: &Body, block: Block) -> Hint {
-    let cold = [0, 1].map(|edge| body.blocks[body.blocks[block].edges[edge].target].cold);
-    (cold[0] != cold[1] && !body.blocks[block].cold).then_some(cold[1])
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Inst {

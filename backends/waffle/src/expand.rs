@@ -1,9 +1,9 @@
 //! Writes waffle's output to a listing, with each placeholder replaced by what it stands for, and without the
 //! branches to where control would fall anyway.
 
-use crate::placeholder::Placeholder;
+use crate::placeholder::{Advice, Placeholder};
 use crate::tokens::{Token, Tokens};
-use reed_encoder::{Hint, Label, Listing, Unit};
+use reed_encoder::{Label, Listing, Unit};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 use wasm_encoder::{BlockType, InstructionSink, ValType};
@@ -63,7 +63,7 @@ pub(crate) fn expand(unit: &Unit, body: &Body, Tokens { list, targets, .. }: &To
                 it.labels[place] = it.out.open_loop(BlockType::Empty);
                 it.enter(Some(it.labels[place]), false);
             }
-            Token::If(hint, second_arm) => place = it.open_if(place, hint, second_arm as usize),
+            Token::If(advice, second_arm) => place = it.open_if(place, advice, second_arm as usize),
             Token::Else(_) if it.constructs.last().is_some_and(|construct| construct.is_inverted) => {
                 place += list[place..].iter().take_while(|token| !matches!(token, Token::End(_))).count() - 1;
             }
@@ -109,14 +109,21 @@ impl Expansion<'_> {
     }
 
     /// Returns the place of the last token that it has dealt with.
-    fn open_if(&mut self, place: usize, hint: Hint, second_arm: usize) -> usize {
+    fn open_if(&mut self, place: usize, Advice { hint, leaves_loop }: Advice, second_arm: usize) -> usize {
         let leaves = |target: &u32| Some(*target) != self.next;
         let first = self.bare_target(place);
-        if let Some(target) = self.bare_target(second_arm).filter(leaves).filter(|_| first.filter(leaves).is_none()) {
+        if let Some(target) =
+            self.bare_target(second_arm).filter(leaves).filter(|_| leaves_loop || first.filter(leaves).is_none())
+        {
             self.out.invert();
             self.out.br_if(self.labels[target as usize], hint.map(|likely| !likely));
             self.enter(None, true);
             return place;
+        }
+        if let Some(target) = first.filter(|_| leaves_loop) {
+            self.out.br_if(self.labels[target as usize], hint);
+            self.enter(None, false);
+            return second_arm;
         }
         if first.is_some() && first == self.next {
             self.out.invert();
@@ -144,7 +151,7 @@ impl Expansion<'_> {
     fn placeholder(&mut self, placeholder: Placeholder) {
         match placeholder {
             Placeholder::Op(value) => self.out.op(self.body, value),
-            Placeholder::Identity | Placeholder::Hint(_) => {}
+            Placeholder::Identity | Placeholder::Advice(_) => {}
             Placeholder::IfFailed => self.out.if_failed(),
             Placeholder::Panic(value) => self.out.panic(value),
             Placeholder::Try(block) => self.open_try(block),

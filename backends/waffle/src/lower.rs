@@ -2,8 +2,8 @@
 
 use crate::funnel::funnel;
 use crate::operator::native;
-use crate::placeholder::{Placeholder, Placeholders};
-use reed_encoder::{Unit, Usage};
+use crate::placeholder::{Advice, Placeholder, Placeholders};
+use reed_encoder::{Unit, Usage, branch_hint, exit_to_take};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -52,6 +52,7 @@ struct Lowering<'a> {
     unit: &'a Unit<'a>,
     body: &'a Body,
     cfg: &'a Cfg,
+    loops: &'a Loops,
     buffers: &'a mut Buffers,
     placeholders: &'a mut Placeholders,
     out: FunctionBody,
@@ -75,11 +76,22 @@ pub(crate) fn lower(
     buffers.lists = FxHashMap::with_capacity_and_hasher(body.value_count(), Default::default());
     buffers.entries.clear();
     buffers.entries.resize(body.value_count(), Entry::default());
-    find_loop_inputs(body, cfg, &Loops::new(cfg, &dominators), buffers);
+    let loops = &Loops::new(cfg, &dominators);
+    find_loop_inputs(body, cfg, loops, buffers);
 
     let (out, current) = (FunctionBody::default(), waffle::Block::new(0));
-    let mut lowering =
-        Lowering { unit, body, cfg, buffers, placeholders, out, origins: Vec::new(), current, has_floats: false };
+    let mut lowering = Lowering {
+        unit,
+        body,
+        cfg,
+        loops,
+        buffers,
+        placeholders,
+        out,
+        origins: Vec::new(),
+        current,
+        has_floats: false,
+    };
     lowering.out.entry = current;
     lowering.out.n_params = body.params().len();
     cfg.order().iter().for_each(|&block| lowering.declare(block));
@@ -293,11 +305,15 @@ impl Lowering<'_> {
             }
             Op::Jump => Terminator::Br { target: self.edge(&edges[0]) },
             Op::Branch => {
-                let (if_true, if_false) = (self.edge(&edges[0]), self.edge(&edges[1]));
-                if let Some(likely) = reed_encoder::branch_hint(body, block).filter(|_| !is_cold) {
-                    self.placeholder(Placeholder::Hint(likely), &[], &[]);
+                let exit = exit_to_take(self.unit, body, self.loops, block);
+                let first = exit.unwrap_or(0);
+                let (if_true, if_false) = (self.edge(&edges[first]), self.edge(&edges[1 - first]));
+                let cond = if first == 0 { args[0] } else { self.operator(Operator::I32Eqz, &args, &[Type::I32]) };
+                let hint = branch_hint(body, block).filter(|_| !is_cold).map(|likely| likely == (first == 0));
+                if hint.is_some() || exit.is_some() {
+                    self.placeholder(Placeholder::Advice(Advice { hint, leaves_loop: exit.is_some() }), &[], &[]);
                 }
-                Terminator::CondBr { cond: args[0], if_true, if_false }
+                Terminator::CondBr { cond, if_true, if_false }
             }
             Op::Switch => self.choose(args[0], edges),
             Op::Return => Terminator::Return { values: args.into_vec() },

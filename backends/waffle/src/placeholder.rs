@@ -4,6 +4,7 @@
 //! call, and between two calls that follow each other it writes only the second one's operands. So a pair of
 //! placeholders can open and close a construct around those operands.
 
+use reed_encoder::Hint;
 use reed_mir::{Block, Type, Value};
 use rustc_hash::FxHashMap;
 use waffle::entity::EntityRef;
@@ -19,14 +20,22 @@ pub(crate) enum Placeholder {
     IfFailed,
     /// Takes the other operands of a `panic_if`, calls its function and closes the arm.
     Panic(Value),
-    /// Says whether the block's branch is likely to take its first edge.
-    Hint(bool),
+    /// Describes the branch that ends its block.
+    Advice(Advice),
     /// Opens the `try_table` of a block with handlers.
     Try(Block),
     /// That block's call or throw. It puts aside the values for the edge that is taken, and yields that edge's number.
     Guarded(Block),
     /// Yields the parameter with this number of a landing block, from where it was put aside.
     Landed(Block, usize),
+}
+
+/// What is known about the first edge of a branch.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Advice {
+    pub(crate) hint: Hint,
+    /// Whether it is the [`exit_to_take`](reed_encoder::exit_to_take).
+    pub(crate) leaves_loop: bool,
 }
 
 /// The placeholders of one function, and its reference types, which waffle sees as numbered function references.

@@ -4,8 +4,8 @@
 //! never falls off the end of a construct or of an `if`'s arm.
 
 use crate::operator::plain_op;
-use crate::placeholder::{Placeholder, Placeholders};
-use reed_encoder::Hint;
+use crate::placeholder::{Advice, Placeholder, Placeholders};
+
 use reed_mir::{Op, Type};
 use waffle::wasmparser::{self, BinaryReader, Operator};
 
@@ -24,7 +24,7 @@ pub(crate) enum Token {
     Block,
     Loop,
     /// With the place of its `else`.
-    If(Hint, u32),
+    If(Advice, u32),
     Else(u32),
     End(u32),
     Br(u32),
@@ -56,7 +56,7 @@ impl Tokens {
             self.locals.extend(std::iter::repeat_n(placeholders.mir_type(ty), count as usize));
         }
 
-        let (mut open, mut hint) = (Vec::<u32>::new(), None);
+        let (mut open, mut advice) = (Vec::<u32>::new(), Advice::default());
         let mut reader = function.get_operators_reader()?;
         while !reader.eof() {
             let (operator, start) = reader.read_with_offset()?;
@@ -66,8 +66,8 @@ impl Tokens {
                 Operator::LocalSet { local_index } => Token::Set(local_index),
                 Operator::Call { function_index } => match placeholders.get(function_index) {
                     Placeholder::Identity => continue,
-                    Placeholder::Hint(likely) => {
-                        hint = Some(likely);
+                    Placeholder::Advice(given) => {
+                        advice = given;
                         continue;
                     }
                     placeholder => Token::Placeholder(placeholder),
@@ -76,7 +76,7 @@ impl Tokens {
                 Operator::F32Const { .. } | Operator::F64Const { .. } => Token::Constant(start, end),
                 Operator::Block { .. } => Token::Block,
                 Operator::Loop { .. } => Token::Loop,
-                Operator::If { .. } => Token::If(hint.take(), place),
+                Operator::If { .. } => Token::If(std::mem::take(&mut advice), place),
                 Operator::Else => {
                     let opening = enclosing(&open, 0);
                     if let Token::If(_, second_arm) = &mut self.list[opening as usize] {

@@ -17,6 +17,8 @@ pub(super) struct Locals {
     /// One variable for each of the ranges'.
     webs: Webs,
     names: Vec<Option<Option<TextId>>>,
+    /// By value: whether it has had its first name, which is the one that counts.
+    named: Vec<bool>,
     /// The block at whose end each preset happens, and one of its literals; in the order of the graph.
     presets: Vec<(u32, Literal)>,
     preset_literals: FxHashSet<Literal>,
@@ -109,8 +111,13 @@ impl Locals {
     /// Names the parameters, and the locals that hold only one source variable.
     fn name(&mut self, body: &Body, listing: &mut Listing) {
         self.names.clear();
+        self.named.clear();
+        self.named.resize(body.value_count(), false);
         for &(value, name) in &body.names {
             let Some(local) = self.of(value).map(|local| local as usize) else { continue };
+            if std::mem::replace(&mut self.named[value.index()], true) {
+                continue;
+            }
             if body.params().get(local) == Some(&value) {
                 listing.name_local(local as u32, name);
             } else if local >= body.params().len() {

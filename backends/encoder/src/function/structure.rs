@@ -7,7 +7,7 @@ use super::Input;
 use super::locals::Locals;
 use super::nesting::{Nesting, Target, copies};
 use super::schedule::{Schedule, Step};
-use crate::{Hint, Label, Listing, Mark, branch_hint, refill};
+use crate::{Hint, Label, Listing, Mark, branch_hint, exit_to_take, refill};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 use wasm_encoder::BlockType;
@@ -272,9 +272,11 @@ impl Writer<'_> {
             None => graph.weight(edges[index].target),
         };
         let inversion = self.out.inversion_cost();
+        let exit = exit_to_take(self.input.unit, body, &graph.loops, block);
 
         // The edge that is taken when the condition, as it is written, holds.
         let first = match (direct, falls) {
+            _ if let Some(exit) = exit.filter(|&exit| direct[1 - exit].is_none()) => exit,
             ([Some(_), Some(_)], [true, _]) => 1,
             ([Some(Target::Repeat(_)), Some(_)], _) | ([Some(_), Some(_)], [_, true]) => 0,
             ([Some(_), Some(Target::Repeat(_))], _) => 1,

@@ -1,8 +1,8 @@
 //! Turns a listing into bytes.
 
 use super::locals::Locals;
-use super::{Hint, Inst, Label, Listing, Mark};
-use crate::{Unit, instruction, limits, refill};
+use super::{Inst, Label, Listing, Mark};
+use crate::{Hint, Unit, instruction, limits, refill};
 use reed_mir::*;
 use wasm_encoder::{BranchHint, Encode, InstructionSink, NameMap};
 

@@ -32,6 +32,30 @@ fn work_before_a_loop_stays_before_it() {
 }
 
 #[test]
+fn a_loop_variable_needs_no_copy_and_no_spare_local() {
+    let text = text(&lift(
+        "(module (memory 1) (func (param i32)
+           (loop (i32.store (local.get 0) (i32.const 1))
+                 (br_if 0 (local.tee 0 (i32.load (local.get 0)))))))",
+    ));
+    assert!(!text.contains("local.set") && !text.contains("(local i32"), "{text}");
+}
+
+#[test]
+fn for_speed_a_loop_branches_to_its_exit_and_falls_into_its_body() {
+    let module = lift(
+        "(module (memory 1) (func (param i32)
+           (loop (if (i32.lt_u (i32.load (local.get 0)) (i32.const 9))
+             (then (local.set 0 (i32.load offset=4 (local.get 0))) (br 1))))))",
+    );
+    for backend in BACKENDS {
+        let bytes = emit(backend, &module, &BackendOptions { goal: Goal::Speed, ..Default::default() }).bytes;
+        let text = wasmprinter::print_bytes(bytes).unwrap();
+        assert!(text.contains("i32.ge_u") && !text.contains("i32.eqz"), "{text}");
+    }
+}
+
+#[test]
 fn wide_offsets_atomics_and_tail_calls_survive() {
     let text = text(&lift(
         "(module (memory i64 1 1 shared)

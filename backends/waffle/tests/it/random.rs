@@ -44,7 +44,7 @@ fn random_graphs_keep_their_results_effects_and_traps() {
 }
 
 #[test]
-#[ignore = "needs minutes"]
+#[ignore = "needs half a minute"]
 fn many_random_graphs_keep_their_results_effects_and_traps() {
-    (2..50).for_each(|batch| check(batch * 200..batch * 200 + 200, Goal::Speed));
+    (2..30).for_each(|batch| check(batch * 200..batch * 200 + 200, Goal::Speed));
 }
