@@ -1,0 +1,4 @@
+declare module "*.reed" {
+  const text: string;
+  export default text;
+}
