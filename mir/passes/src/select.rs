@@ -1,5 +1,7 @@
 //! Replaces a branch between two short, harmless computations with `select`, which cannot be mispredicted.
 
+mod conditions;
+
 use crate::simplify::simplify;
 use crate::util::{Cursor, Scene, State, cannot_trap, unpin};
 use reed_mir::*;
@@ -11,9 +13,14 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
     let state = State::local(module);
     module.update_bodies(|module, _, body| {
         // The arms of an outer branch become straight code only once the blocks have been joined.
-        for _ in 0..3 {
+        for _ in 0..4 {
             let cfg = Cfg::new(body);
-            let converted = cfg.order().iter().rev().filter_map(|&block| convert(module, body, &cfg, block)).count();
+            let converted = cfg
+                .order()
+                .iter()
+                .rev()
+                .filter_map(|&block| convert(module, body, &cfg, block).or_else(|| conditions::join(body, &cfg, block)))
+                .count();
             if converted == 0 {
                 break;
             }

@@ -7,6 +7,7 @@ mod objects;
 mod thread;
 mod versions;
 
+pub(crate) use fold::is_flag;
 pub(crate) use objects::load_of_stored;
 
 use crate::dead;

@@ -91,7 +91,7 @@ fn carry(body: &mut Body, copies: &mut Copies, simple: &Simple, carried: &[(Valu
         let param = body.add_param(shape.header, body.ty(load));
         body.blocks[first.block(shape.latch)].edges[0].args.push(first.value(value));
         body.blocks[shape.latch].edges[0].args.push(value);
-        body.blocks[shape.latch].insts.retain(|&inst| inst != load);
+        shape.blocks.iter().for_each(|&block| body.blocks[block].insts.retain(|&inst| inst != load));
         body.alias(load, param);
     }
 }

@@ -1,6 +1,7 @@
 //! Moves a loop's test from its top to its bottom, so that a round takes one branch instead of two.
 
 use super::{Copies, Nest};
+use crate::util::Cursor;
 use reed_mir::*;
 
 /// The largest header that is copied.
@@ -13,15 +14,31 @@ pub(crate) fn run(module: &mut Module, _: &Context) {
         for (id, data) in nest.loops.all.iter().filter(|(_, data)| data.is_innermost()) {
             let header = &body.blocks[data.header];
             let latch = nest.cfg.predecessors(data.header)[1].block;
-            let staying = header.edges.iter().filter(|edge| nest.loops.contains(id, edge.target)).count();
-            let tests_at_top = body.op(body.terminator(data.header)) == Op::Branch && staying == 1;
-            if tests_at_top
-                && body.op(body.terminator(latch)) == Op::Jump
-                && !header.cold
-                && header.insts.len() <= MAX_HEADER
-            {
-                let entry = copies.duplicate(body, &[data.header]).block(data.header);
-                body.blocks[nest.preheader(id)].edges[0].target = entry;
+            if body.op(body.terminator(latch)) != Op::Jump || header.cold {
+                continue;
+            }
+            let tests = |block: Block| {
+                let staying = body.blocks[block].edges.iter().filter(|edge| nest.loops.contains(id, edge.target));
+                body.op(body.terminator(block)) == Op::Branch && staying.count() == 1
+            };
+            let step = &body.blocks[latch].insts[..body.blocks[latch].insts.len() - 1];
+            match (nest.cfg.predecessors(latch), step) {
+                // The test is at the bottom already, but for a step that may as well come before it.
+                (&[from], &[step])
+                    if tests(from.block)
+                        && body.op(step).effects().is_pure()
+                        && body.blocks[latch].params.is_empty() =>
+                {
+                    body.blocks[latch].insts.remove(0);
+                    let mut cursor = Cursor::new(body);
+                    cursor.insts.push(step);
+                    cursor.append_to(from.block);
+                }
+                _ if tests(data.header) && header.insts.len() <= MAX_HEADER => {
+                    let entry = copies.duplicate(body, &[data.header]).block(data.header);
+                    body.blocks[nest.preheader(id)].edges[0].target = entry;
+                }
+                _ => {}
             }
         }
         copies.repair(body);

@@ -7,7 +7,7 @@ use crate::util::{Cursor, int_type, operands};
 use reed_mir::arith::{self, Binary, Compare};
 use reed_mir::*;
 
-/// A counted loop whose header only tests, and whose one other block does the work.
+/// A counted loop of two blocks, of which the header ends in the test.
 pub(super) struct Simple<'a> {
     pub nest: &'a Nest,
     pub shape: Shape,
@@ -18,7 +18,7 @@ pub(super) struct Simple<'a> {
     pub params: Values,
     pub first: Values,
     pub next: Values,
-    /// The instructions of a round, without the jump.
+    /// The instructions of a round, without its branch and its jump.
     pub work: Vec<Value>,
 }
 
@@ -39,12 +39,7 @@ impl<'a> Simple<'a> {
             .counter
             .stride(body)
             .filter(|stride| (1..1 << 16).contains(&if rises { *stride } else { -stride }))?;
-        // The faster loop skips the test, so the header must do nothing that could be missed.
-        let is_plain = |&inst: &Value| body.op(inst).effects().is_pure() || Binary::of_exact(body.op(inst)).is_some();
-        let is_simple = shape.blocks.len() == 2
-            && body.op(jump) == Op::Jump
-            && latch.params.is_empty()
-            && test.iter().all(is_plain);
+        let is_simple = shape.blocks.len() == 2 && body.op(jump) == Op::Jump && latch.params.is_empty();
         let (params, first, next) =
             (header.params.clone(), shape.entry(body).args.clone(), shape.back(body).args.clone());
         let counters =

@@ -35,12 +35,18 @@ impl Guard {
             let is_mask = |all: Interval| all.lo == 0 && all.hi < 256 && (all.hi as u32 + 1).is_power_of_two();
             body.op(check) == Op::CheckBounds && limits.as_interval().is_some_and(is_mask)
         };
-        let is_reached = dominators.dominates(block, analysis.shape.latch)
-            && limits.iter().all(|limits| limits.tight || is_small_index(limits));
+        let is_reached =
+            !is_kept_in_range(analysis, block) && limits.iter().all(|limits| limits.tight || is_small_index(limits));
         let typical = |atom| facts.atom_interval(body, atom).meet(TYPICAL).unwrap_or(facts.atom_interval(body, atom));
         // A derived number fits 64 bits only once the guard has computed it, so nothing about one is known before.
         let is_derived = |sum: &Linear| sum.terms.iter().any(|term| matches!(term.0, Atom::Derived(_)));
-        let is_open = |sum: &Linear| is_derived(sum) || !facts.proves(body, Some(sum.clone()));
+        let implies = |a: &Linear, b: &Linear| {
+            b.clone().minus(a).is_some_and(|gap| !is_derived(&gap) && facts.interval(body, &gap).lo >= 0)
+        };
+        let is_open = |sum: &Linear| {
+            !self.conditions.iter().any(|known| implies(known, sum))
+                && (is_derived(sum) || !facts.proves(body, Some(sum.clone())))
+        };
         let mut open: Vec<Linear> = wanted.into_iter().filter(is_open).collect();
         if !is_reached && open.iter().any(|sum| sum.interval(typical).lo < 0) {
             return None;
@@ -51,9 +57,6 @@ impl Guard {
         {
             return None;
         }
-        let implies = |a: &Linear, b: &Linear| {
-            b.clone().minus(a).is_some_and(|gap| !is_derived(&gap) && facts.interval(body, &gap).lo >= 0)
-        };
         for condition in open {
             if !self.conditions.iter().any(|known| implies(known, &condition)) {
                 self.conditions.retain(|known| !implies(&condition, known));
@@ -74,6 +77,22 @@ impl Guard {
         let all = tests.into_iter().reduce(|a, b| cursor.op(Op::I32And, &[a, b]));
         Some(all.unwrap_or_else(|| cursor.int(IntType::I32, 1)))
     }
+}
+
+/// Whether a branch on the counter decides if a round gets to `block`, and may be what keeps its indices in range.
+fn is_kept_in_range(analysis: &mut Analysis, block: Block) -> bool {
+    let (body, dominators, latch) = (analysis.body, &analysis.nest.dominators, analysis.shape.latch);
+    let skippable = std::iter::successors(Some(block), |&block| dominators.parent(block));
+    let deciding =
+        skippable.take_while(|&block| !dominators.dominates(block, latch)).filter_map(|block| dominators.parent(block));
+    deciding.flat_map(|block| body.args(body.terminator(block))).any(|&condition| {
+        let compared = if arith::Compare::of(body.op(condition)).is_some() || body.op(condition) == Op::I32Eqz {
+            body.args(condition)
+        } else {
+            &[condition]
+        };
+        compared.iter().all(|&value| analysis.bounds(value, false, true).tight)
+    })
 }
 
 /// The sums that are not negative if `check` passes in every round, and the limits that they come from.

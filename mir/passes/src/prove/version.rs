@@ -81,12 +81,14 @@ fn plan(body: &mut Body, nest: &Nest, facts: &Facts, header: Block) -> Option<Ve
     let mut analysis =
         Analysis { body, nest, facts, shape: &shape, counted, derived: Vec::new(), known: Default::default() };
     let mut guard = Guard::default();
-    for &block in shape.blocks.iter().filter(|&&block| !body.blocks[block].cold) {
-        for &check in body.blocks[block].insts.iter().filter(|&&inst| body.op(inst).effects().is_check()) {
-            guard.cover(&mut analysis, block, check);
-        }
+    let hot = shape.blocks.iter().filter(|&&block| !body.blocks[block].cold);
+    let insts = hot.flat_map(|&block| body.blocks[block].insts.iter().map(move |&inst| (block, inst)));
+    let mut left: Vec<(Block, Value)> = insts.filter(|&(_, inst)| body.op(inst).effects().is_check()).collect();
+    // A check that is not worth a condition of its own may turn out to follow from those of the others.
+    for _ in 0..2 {
+        left.retain(|&(block, check)| guard.cover(&mut analysis, block, check).is_none());
+        guard.checks.first()?;
     }
-    guard.checks.first()?;
     let derived = analysis.derived;
     let mut condition = None;
     if !guard.conditions.is_empty() {

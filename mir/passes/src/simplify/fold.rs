@@ -89,8 +89,8 @@ fn select(walk: &Walk, body: &mut Body, inst: Value) -> Option<Folded> {
         return Some(Folded::To(if truth { then } else { otherwise }));
     }
     match (body.as_const(then)?, body.as_const(otherwise)?) {
-        (Const::I32(1), Const::I32(0)) if possible_bits(body, condition) == 1 => Some(Folded::To(condition)),
-        (Const::I64(1), Const::I64(0)) if possible_bits(body, condition) == 1 => {
+        (Const::I32(1), Const::I32(0)) if is_flag(body, condition) => Some(Folded::To(condition)),
+        (Const::I64(1), Const::I64(0)) if is_flag(body, condition) => {
             change(body, inst, Op::I64ExtendI32U, Imm::None, &[condition])
         }
         (Const::I32(0), Const::I32(1)) => change(body, inst, Op::I32Eqz, Imm::None, &[condition]),
@@ -115,6 +115,17 @@ pub(super) fn possible_bits(body: &Body, value: Value) -> u32 {
         _ if Compare::of(op).is_some() || (Op::F32Eq..=Op::F64Ge).contains(&op) => 1,
         _ => u32::MAX,
     }
+}
+
+/// Whether an `i32` is evidently 0 or 1.
+pub(crate) fn is_flag(body: &Body, value: Value) -> bool {
+    let is_plain = |value: Value| possible_bits(body, value) == 1;
+    let is_pair = |value: Value| {
+        matches!(body.op(value), Op::I32And | Op::I32Or) && body.args(value).iter().all(|&arg| is_plain(arg))
+    };
+    is_plain(value)
+        || (matches!(body.op(value), Op::I32And | Op::I32Or)
+            && body.args(value).iter().all(|&arg| is_plain(arg) || is_pair(arg)))
 }
 
 /// Whether an `i32` is evidently in the range of a narrow type.

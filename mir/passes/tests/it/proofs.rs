@@ -18,10 +18,10 @@ fn check(ty: IntType, case: &str) {
          %a = narrow.{name} %x\n%b = narrow.{name} %y\n{case}\n}}"
     );
     let marks: Vec<Option<(&str, &str)>> = source.lines().map(|line| line.split_once("# ")).collect();
-    let placed = |((line, mark), number): ((&str, &Option<(&str, &str)>), u32)| {
-        mark.map_or(format!("{line}\n"), |(code, _)| format!("{code}; {number}:1\n"))
-    };
-    let before = crate::parse(&source.lines().zip(&marks).zip(1..).map(placed).collect::<String>());
+    let lines = source.lines().zip(&marks).zip(1..);
+    let placed = lines
+        .map(|((line, mark), number)| mark.map_or(format!("{line}\n"), |(code, _)| format!("{code}; {number}:1\n")));
+    let before = crate::parse(&placed.collect::<String>());
     let (after, context) = crate::run(&before, "simplify prove hoist version");
 
     let arguments: Vec<i128> = if case.contains("head") { NEAR_LIMITS.into() } else { (0..256).collect() };

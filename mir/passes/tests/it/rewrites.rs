@@ -217,3 +217,20 @@ fn a_vector_that_may_overflow_is_left_to_the_checked_loop() {
     let round = "%x = i32.load %from\n%y = add_safe.i32 %x, %n\ni32.store %to, %y";
     check("simplify widen", &counted(round), &["i32x4.add", "v128.any_true", "add_safe.i32"], &[]);
 }
+
+#[test]
+fn a_short_either_or_needs_no_branch() {
+    let source = "export func f(%a: i32) -> i32 {
+        %space = i32.eq %a, 32
+        branch %space, blank, second
+      second:
+        %other = i32.ne %a, 10
+        branch %other, join(3), blank
+      blank:
+        %b = i32.xor %a, 5
+        jump join(%b)
+      join(%c: i32):
+        return %c
+    }";
+    check("select", source, &["i32.eq %0, 10", "i32.or", "select"], &["branch"]);
+}
