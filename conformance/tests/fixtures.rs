@@ -67,9 +67,8 @@ fn round_trips(fixture: &Fixture, mode: Mode) -> Result<(), Failed> {
     for (stage, module) in &stages[usize::from(mode == Mode::Debug)..] {
         let expected = (*stage != "final").then(|| finish(compiler.lower((*module).clone())?)).transpose()?;
         for (file, print) in [("copy.mir", text::print as fn(&Module) -> String), ("copy.ron", serial::to_ron)] {
-            let written = print(module);
-            let read = compiler.lower(Input::from_file(file, written.clone().into_bytes())?)?;
-            let again = print(&read.module);
+            let read = compiler.lower(Input::from_file(file, print(module).into_bytes())?)?;
+            let (written, again) = (text::print(module), text::print(&read.module));
             if again != written {
                 let lines = written.lines().zip(again.lines()).find(|(before, after)| before != after);
                 return Err(format!("{file} of the {stage} MIR in {mode} prints differently: {lines:#?}").into());

@@ -115,7 +115,8 @@ impl Locals {
         self.named.resize(body.value_count(), false);
         for &(value, name) in &body.names {
             let Some(local) = self.of(value).map(|local| local as usize) else { continue };
-            if std::mem::replace(&mut self.named[value.index()], true) {
+            // A constant is shared by all its uses, so it is no one variable.
+            if body.op(value).effects().floats() || std::mem::replace(&mut self.named[value.index()], true) {
                 continue;
             }
             if body.params().get(local) == Some(&value) {

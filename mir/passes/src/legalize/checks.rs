@@ -26,6 +26,17 @@ pub(super) struct Sites {
 }
 
 impl Sites {
+    /// Puts the sites in reverse postorder, so that their numbers do not depend on those of the blocks.
+    fn follow_graph(&mut self, body: &Body) {
+        if self.all.len() > 1 && body.blocks.len() > 1 {
+            let mut ranks = vec![u32::MAX; body.value_count()];
+            for (rank, &block) in (0..).zip(Cfg::new(body).order()) {
+                body.blocks[block].insts.iter().for_each(|inst| ranks[inst.index()] = rank);
+            }
+            self.all.sort_by_key(|site| ranks[site.inst.index()]);
+        }
+    }
+
     /// Makes a `panic_if` that is not yet in any block.
     pub fn add(&mut self, c: &mut Cursor, failed: Value, panic: Panic, operands: &[(IntType, Value)]) -> Value {
         let (kind, message) = match panic {
@@ -58,6 +69,7 @@ pub(super) fn expand(body: &mut Body, features: Features) -> Sites {
     if expander.aliased {
         body.resolve_aliases();
     }
+    expander.sites.follow_graph(body);
     expander.sites
 }
 
