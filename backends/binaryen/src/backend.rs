@@ -34,7 +34,7 @@ impl Backend for Binaryen {
         let closed_world = has_closed_interface(module) && !has_grouped_signatures(module);
         let passes = PassOptions { level, closed_world, ..PassOptions::default() };
         translation.module.run_pipeline(&passes);
-        if options.goal == Goal::Size {
+        if options.goal == Goal::Size && !translation.has_huge_function {
             shrink_again(&mut translation.module, &passes);
         }
         translation.finish(false)
@@ -59,6 +59,8 @@ pub struct Translation<'a> {
     source: &'a mir::Module,
     options: BackendOptions,
     sites: Vec<mir::CodeSite>,
+    /// It rules out the stack-level passes, which cannot skip one function.
+    has_huge_function: bool,
 }
 
 impl<'a> Translation<'a> {
@@ -94,7 +96,8 @@ impl<'a> Translation<'a> {
             notes.push(Note { role: Role::Keep, kind: export.kind, name: export.item });
         }
         module.ir.set_notes(&notes);
-        Ok(Translation { module, source, options: *options, sites })
+        let has_huge_function = notes.iter().any(|note| note.role == Role::Huge);
+        Ok(Translation { module, source, options: *options, sites, has_huge_function })
     }
 
     /// Writes the module, with the sites at their new offsets, and with the notes for later passes if it is `to_merge`.
@@ -102,8 +105,11 @@ impl<'a> Translation<'a> {
         if !to_merge {
             self.module.ir.set_notes(&[]);
         }
-        let output =
-            Output { names: !self.options.strip, polish: self.module.optimized, source_map: !self.sites.is_empty() };
+        let output = Output {
+            names: !self.options.strip,
+            polish: self.module.optimized && !self.has_huge_function,
+            source_map: !self.sites.is_empty(),
+        };
         let (mut bytes, map) = self.module.ir.write(output);
         restore_import_order(&mut bytes, self.source);
         let is_valid = |bytes: &Vec<u8>| validate(bytes, self.options.features).is_ok();
