@@ -1,5 +1,6 @@
 // Run beside the bindings of library.reed, and type-checked against them.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { instantiate, Panic } from "./library.js";
 
@@ -100,4 +101,13 @@ test("an import's error passes through, and leaves the stack as it was", () => {
 
 test("any name can be exported", () => {
   assert.deepEqual([lib["__proto__"](), lib.then(), lib['a"; throw 1; //\n</script>']()], [1, 1, 1]);
+});
+
+test("the module can come from a response of any type", async () => {
+  const options = { imports: { host }, stdout() {} };
+  for (const type of ["application/wasm", "text/plain"]) {
+    const wasm = new Response(readFileSync("library.wasm"), { headers: { "Content-Type": type } });
+    assert.equal((await instantiate({ ...options, wasm })).exports.twice(2), 4);
+  }
+  await assert.rejects(instantiate({ ...options, wasm: new Response("", { status: 404 }) }), /status 404/);
 });

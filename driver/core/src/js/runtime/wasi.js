@@ -19,7 +19,7 @@ function outputStream(name, options) {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   const [given, native] = [options[name], /** @type {any} */ (globalThis).process?.[name]];
   // A console takes whole lines.
-  const log = (/** @type {string} */ text) => console[name === "stdout" ? "log" : "error"]("%s", text);
+  const log = (/** @type {string} */ text) => console[name === "stdout" ? "log" : "error"](text);
   let pending = "";
   return {
     /** @param {Uint8Array} bytes */
