@@ -51,7 +51,12 @@ const TUNED: &[Kernel] = &[
 ];
 
 /// Kernels that were written afterwards, and show how well the tuning carries over.
-const HELD_OUT: &[Kernel] = &[];
+const HELD_OUT: &[Kernel] = &[
+    kernel("compress", Data::Linear, 200_000),
+    kernel("knapsack", Data::Linear, 20_000),
+    kernel("elimination", Data::Linear, 200),
+    kernel("search_tree", Data::Gc, 5000),
+];
 
 /// What to measure.
 #[derive(clap::Args)]
