@@ -14,11 +14,13 @@ const STATIC: u8 = 4;
 const DATA: u8 = 5;
 const ELEM: u8 = 6;
 const SOURCE: u8 = 7;
+const MEMORY: u8 = 8;
+const TABLE: u8 = 9;
+const KINDS: usize = 10;
 
-/// Memories and tables have no key: they always stay.
 #[inline]
-fn key(reference: &Reference) -> Option<Key> {
-    Some(match reference {
+fn key(reference: &Reference) -> Key {
+    match reference {
         Reference::Type(id) => (TYPE, id.as_u32()),
         Reference::Func(id) => (FUNC, id.as_u32()),
         Reference::Global(id) => (GLOBAL, id.as_u32()),
@@ -27,12 +29,13 @@ fn key(reference: &Reference) -> Option<Key> {
         Reference::Data(id) => (DATA, id.as_u32()),
         Reference::Elem(id) => (ELEM, id.as_u32()),
         Reference::Source(id) => (SOURCE, id.as_u32()),
-        Reference::Memory(_) | Reference::Table(_) => return None,
-    })
+        Reference::Memory(id) => (MEMORY, id.as_u32()),
+        Reference::Table(id) => (TABLE, id.as_u32()),
+    }
 }
 
 struct Marks {
-    used: [Vec<bool>; 8],
+    used: [Vec<bool>; KINDS],
     unvisited: Vec<Key>,
 }
 
@@ -45,7 +48,7 @@ impl Marks {
     }
 
     fn mark_all(&mut self, holder: &mut impl Refers) {
-        holder.references(&mut |reference| key(&reference).into_iter().for_each(|key| self.mark(key)));
+        holder.references(&mut |reference| self.mark(key(&reference)));
     }
 }
 
@@ -60,7 +63,8 @@ pub(crate) fn run(module: &mut Module, _: &Context) {
         Item::Func(id) => is_used(FUNC, id.index()),
         Item::Global(id) => is_used(GLOBAL, id.index()),
         Item::Tag(id) => is_used(TAG, id.index()),
-        Item::Memory(_) | Item::Table(_) => true,
+        Item::Memory(id) => is_used(MEMORY, id.index()),
+        Item::Table(id) => is_used(TABLE, id.index()),
     });
     let numbers = [
         retain(&mut module.types, &used[0]),
@@ -71,9 +75,11 @@ pub(crate) fn run(module: &mut Module, _: &Context) {
         retain(&mut module.data, &used[5]),
         retain(&mut module.elems, &used[6]),
         retain(&mut module.sources, &used[7]),
+        retain(&mut module.memories, &used[8]),
+        retain(&mut module.tables, &used[9]),
     ];
     module.renumber(|reference| {
-        let Some((kind, index)) = key(&reference) else { return };
+        let (kind, index) = key(&reference);
         let number = numbers[usize::from(kind)].get(index as usize).copied().unwrap_or(GONE) as usize;
         match reference {
             Reference::Type(id) => *id = TypeId::new(number),
@@ -84,7 +90,8 @@ pub(crate) fn run(module: &mut Module, _: &Context) {
             Reference::Data(id) => *id = DataId::new(number),
             Reference::Elem(id) => *id = ElemId::new(number),
             Reference::Source(id) => *id = SourceId::new(number),
-            Reference::Memory(_) | Reference::Table(_) => {}
+            Reference::Memory(id) => *id = MemoryId::new(number),
+            Reference::Table(id) => *id = TableId::new(number),
         }
     });
 }
@@ -98,16 +105,32 @@ fn retain<K: EntityRef, V>(items: &mut PrimaryMap<K, V>, used: &[bool]) -> Vec<u
     all.map(|((_, item), &used)| if used { items.push(item).index() as u32 } else { GONE }).collect()
 }
 
-fn reachable(module: &mut Module) -> [Vec<bool>; 8] {
+fn reachable(module: &mut Module) -> [Vec<bool>; KINDS] {
     let mut mentions = vec![Vec::new(); module.funcs.len()];
-    for (func, keys) in module.map_bodies(|_, body| mentioned(body, module.panic_handler)) {
+    for (func, keys) in module.map_bodies(|_, body| mentioned(body, module)) {
         mentions[func.index()] = keys;
     }
-    let Module { types, funcs, globals, tags, statics, data, elems, sources, .. } = &*module;
-    let counts =
-        [types.len(), funcs.len(), globals.len(), tags.len(), statics.len(), data.len(), elems.len(), sources.len()];
+    let Module { types, funcs, globals, tags, statics, data, elems, sources, memories, tables, .. } = &*module;
+    let counts = [
+        types.len(),
+        funcs.len(),
+        globals.len(),
+        tags.len(),
+        statics.len(),
+        data.len(),
+        elems.len(),
+        sources.len(),
+        memories.len(),
+        tables.len(),
+    ];
+    let mut initial = vec![Vec::new(); tables.len()];
+    for (id, segment) in elems.iter() {
+        if let ElemMode::Active(table, _) = segment.mode {
+            initial[table.index()].push(id);
+        }
+    }
     let mut marks = Marks { used: counts.map(|count| vec![false; count]), unvisited: Vec::new() };
-    mark_roots(module, &mut marks);
+    mark_roots(module, &initial, &mut marks);
     while let Some((kind, number)) = marks.unvisited.pop() {
         let index = number as usize;
         match kind {
@@ -131,22 +154,42 @@ fn reachable(module: &mut Module) -> [Vec<bool>; 8] {
             STATIC => marks.mark_all(&mut module.statics[StaticId::new(index)]),
             DATA => marks.mark_all(&mut module.data[DataId::new(index)]),
             ELEM => marks.mark_all(&mut module.elems[ElemId::new(index)]),
+            // The first memory is the one that statics and slots are in, so no other may take its place.
+            MEMORY => marks.mark((MEMORY, MemoryId::MAIN.as_u32())),
+            TABLE => {
+                marks.mark_all(&mut module.tables[TableId::new(index)]);
+                initial[index].iter().for_each(|segment| marks.mark((ELEM, segment.as_u32())));
+            }
             _ => {}
         }
     }
+    // Statics, the heap's base and the threads' runtime are in the first memory without naming it.
+    let mut initialisers = module.globals.values().flat_map(|global| global.init.iter().flatten());
+    let is_implied = module.layout.threads
+        || marks.used[usize::from(STATIC)].contains(&true)
+        || initialisers.any(|step| step.op == Op::HeapBase);
+    marks.used[usize::from(MEMORY)].iter_mut().take(1).for_each(|main| *main |= is_implied);
     marks.used
 }
 
-fn mark_roots(module: &mut Module, marks: &mut Marks) {
+/// `initial` has the active segments of each table.
+fn mark_roots(module: &mut Module, initial: &[Vec<ElemId>], marks: &mut Marks) {
     module.exports.iter_mut().for_each(|export| marks.mark_all(&mut export.item));
-    module.tables.values_mut().for_each(|table| marks.mark_all(table));
     let kept = module.funcs.iter().filter(|(_, func)| func.keep).map(|(id, _)| id);
     kept.chain(module.start).for_each(|func| marks.mark((FUNC, func.as_u32())));
     let active = module.data.iter().filter(|(_, segment)| segment.active.is_some());
     active.for_each(|(id, _)| marks.mark((DATA, id.as_u32())));
-    let active = module.elems.iter().filter(|(_, segment)| matches!(segment.mode, ElemMode::Active(..)));
-    active.for_each(|(id, _)| marks.mark((ELEM, id.as_u32())));
+    // The host sees what is put into its own table.
+    for import in &module.imports {
+        if let Item::Table(table) = import.item
+            && !initial[table.index()].is_empty()
+        {
+            marks.mark((TABLE, table.as_u32()));
+        }
+    }
     if module.traps == Traps::Exact {
+        module.memories.keys().for_each(|id| marks.mark((MEMORY, id.as_u32())));
+        module.tables.keys().for_each(|id| marks.mark((TABLE, id.as_u32())));
         module.imports.iter_mut().for_each(|import| marks.mark_all(&mut import.item));
         // An initialiser that allocates can trap.
         let traps = |global: &Global| global.init.iter().flatten().any(|step| step.op.effects().traps());
@@ -155,11 +198,17 @@ fn mark_roots(module: &mut Module, marks: &mut Marks) {
 }
 
 /// The items that a body needs, which include the panic handler if it can panic.
-fn mentioned(body: &Body, handler: Option<FuncId>) -> Vec<Key> {
+fn mentioned(body: &Body, module: &Module) -> Vec<Key> {
     let mut keys = Vec::new();
-    body.live_references(&mut |reference| keys.extend(key(&reference).filter(|key| keys.last() != Some(key))));
+    body.live_references(&mut |reference| keys.extend(Some(key(&reference)).filter(|key| keys.last() != Some(key))));
+    let main = (MEMORY, MemoryId::MAIN.as_u32());
+    if !module.memories.is_empty() && !keys.contains(&main) {
+        let mut is_implied = !body.slots.is_empty();
+        body.for_each_live(|value| is_implied |= body.op(value) == Op::HeapBase);
+        keys.extend(is_implied.then_some(main));
+    }
     let panics = |inst: Value| body.op(inst).effects().is_check() || body.op(inst) == Op::Panic;
-    let needed = handler.filter(|_| !body.slots.is_empty() || body.placed().any(panics));
+    let needed = module.panic_handler.filter(|_| !body.slots.is_empty() || body.placed().any(panics));
     keys.extend(needed.map(|handler| (FUNC, handler.as_u32())));
     keys
 }
