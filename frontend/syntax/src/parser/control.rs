@@ -42,7 +42,15 @@ impl Parser<'_> {
 
     pub(super) fn jump(&mut self) -> ExprKind {
         match self.bump().kind {
-            Break => ExprKind::Break(self.at(Ident).then(|| self.bump_name())),
+            Break => {
+                let label = self.at(Ident).then(|| self.bump_name());
+                if self.at_expr() && !self.at_line_start() && !self.at(OpenBrace) {
+                    self.expected_with("`;`", |error| {
+                        error.with_help("a loop has no value: set a `var`, then `break`")
+                    });
+                }
+                ExprKind::Break(label)
+            }
             Continue => ExprKind::Continue(self.at(Ident).then(|| self.bump_name())),
             Become => ExprKind::Become(self.value()),
             Throw => ExprKind::Throw(self.value()),
@@ -73,6 +81,10 @@ impl Parser<'_> {
         let (mut binding, mut ty) = (None, None);
         if self.eat(Let) {
             (binding, ty) = (Some(self.name()), self.annotation());
+            if matches!(self.token.kind, Dot | OpenParen) {
+                let help = "this `let` tests for null or for a type; take a union apart with `switch`";
+                self.expected_with("`=`", |error| error.with_help(help));
+            }
             self.expect(Assign);
         }
         let condition = self.with_head(true, Self::value);
@@ -84,6 +96,10 @@ impl Parser<'_> {
     }
 
     fn for_loop(&mut self, label: Option<IdentId>) -> ExprKind {
+        if self.at(OpenParen) {
+            let help = "write `for i, x in items` for an index; take a tuple apart with `let` in the body";
+            self.expected_with("a name", |error| error.with_help(help));
+        }
         let first = self.name();
         let (index, item) = if self.eat(Comma) { (Some(first), self.name()) } else { (None, first) };
         self.expect(In);

@@ -44,7 +44,10 @@ impl Parser<'_> {
                     if op.is_comparison() {
                         self.check_not_chained(lhs);
                     }
-                    self.bump();
+                    let end = self.bump().range.end;
+                    if matches!(op, BinaryOp::Add | BinaryOp::Sub) && self.at(Op(op)) && self.start() == end {
+                        self.check_not_increment(op, at);
+                    }
                     let rhs = self.operation(op.precedence());
                     self.add_expr(ExprKind::Binary { op, lhs, rhs }, start, at)
                 }
@@ -64,6 +67,17 @@ impl Parser<'_> {
             AsWrap => ExprKind::Cast { op: CastOp::Wrap, value, ty },
             AsSaturate => ExprKind::Cast { op: CastOp::Saturate, value, ty },
             _ => ExprKind::Is { value, ty },
+        }
+    }
+
+    /// Reports `x++` or `x--`, whose first sign is at `at` and whose second is the next token.
+    #[cold]
+    fn check_not_increment(&mut self, op: BinaryOp, at: u32) {
+        if matches!(self.peek(1).kind, Semicolon | CloseBrace | CloseParen | CloseBracket | Comma) {
+            let (sign, range) = (op.spelling(), TextRange::new(at, self.token.range.end));
+            let error = self.error(codes::UNEXPECTED_TOKEN, range, format!("Reed has no `{sign}{sign}`"));
+            self.report(error.with_help(format!("write `{sign}= 1` as a statement")));
+            self.lost = true;
         }
     }
 

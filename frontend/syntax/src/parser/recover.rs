@@ -156,6 +156,9 @@ impl Parser<'_> {
             let error = Diagnostic::error(codes::MISSING_SEMICOLON, message).at(self.gap());
             self.report(error.with_fix("add a semicolon", self.gap(), ";"));
             self.lost |= !self.at_expr() && !self.at_statement_keyword() && !self.at_item();
+        } else if self.text(self.token) == "?" {
+            let help = "choose a value with `if c { a } else { b }`, or replace null with `??`";
+            self.expected_with("`;`", |error| error.with_help(help));
         } else {
             self.expected("`;`");
         }
