@@ -16,6 +16,7 @@ mod control;
 mod convert;
 mod declarations;
 mod demand;
+mod escape;
 mod expr;
 mod function;
 mod infer;
@@ -79,6 +80,8 @@ pub(crate) struct Checker<'p> {
     b: Builder,
     /// Whether safety checks are emitted here.
     checked: bool,
+    /// Whether the function is `@proven`.
+    proven: bool,
     /// The first check that has failed on known operands, until the operation reports it.
     fault: Option<Fault>,
     locals: locals::Locals,
@@ -108,6 +111,7 @@ impl<'p> Checker<'p> {
             demands: Default::default(),
             b: Builder::new(&[]),
             checked: !p.options.unchecked,
+            proven: false,
             fault: None,
             locals: Default::default(),
             untyped: Vec::new(),

@@ -73,13 +73,10 @@ pub(crate) fn link(
     linker.add_literals(&reached);
     linker.renumber(&reached);
     let mut imports = linker.add_imports(memories.into_iter().chain(decls).collect());
-    imports.retain(|(item, import)| {
-        matches!(import.item, Item::Memory(_) | Item::Table(_)) || item.is_some_and(|item| used.has(item))
-    });
+    imports.retain(|(item, _)| item.is_none_or(|item| used.has(need_of(p, item))));
     let uses_wasi = imports.iter().any(|(_, import)| import.module == "wasi_snapshot_preview1");
     // WASI finds the memory by its name.
-    let shows_memory =
-        used.others.contains(&Need::Memory(0)) && (p.memories.is_empty() || p.main.is_some() || uses_wasi);
+    let shows_memory = used.has(Need::Memory(0)) && (p.memories.is_empty() || p.main.is_some() || uses_wasi);
     linker.add_strings(&reached);
     interface.export(&mut linker, prints, shows_memory, diagnostics);
     let surface = describe::surface(p, interface, &imports, &linker.module);
@@ -104,6 +101,11 @@ fn judged_by_passes(p: &Program, definitions: &Definitions) -> Vec<Need> {
         })
     };
     p.user_items().map(|(item, _)| item).filter(is_judged).map(Need::from).collect()
+}
+
+/// What has to be reached for an item to be in the module.
+fn need_of(p: &Program, item: ItemId) -> Need {
+    p.memories.binary_search(&item).map_or(item.into(), |index| Need::Memory(index as u32))
 }
 
 /// Everything that has been found to be needed, in that order.
@@ -152,8 +154,8 @@ impl Reached {
         }
     }
 
-    fn has(&self, item: ItemId) -> bool {
-        self.decls[item.0 as usize]
+    fn has(&self, need: Need) -> bool {
+        if let Need::Decl(decl) = need { self.decls[decl.0 as usize] } else { self.others.contains(&need) }
     }
 
     fn decls(&self) -> impl Iterator<Item = Decl> {

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use self::facts::Fact;
 pub(crate) use self::scopes::{Binding, Target, suggest};
 use crate::Options;
-use crate::check::Report;
+use crate::check::{Checker, Report};
 use crate::files::Files;
 use crate::intern::Interner;
 use crate::types::{Heap, ListId, Ty, TyId, Types};
@@ -153,6 +153,10 @@ pub(crate) struct Program<'a> {
     pub main: Option<ItemId>,
     /// Whether a call could throw. If none can, `defer` does without the exception instructions.
     pub may_throw: bool,
+    /// Whether function references may pass to or from the host, which could then be behind any call.
+    pub shares_functions: bool,
+    /// Whether the user's files have a `become`. It is worked out only if functions are shared.
+    pub has_become: bool,
     /// What was found while working out each [`Fact`].
     pub fact_reports: Mutex<Vec<(Decl, Report)>>,
     types: Types,
@@ -172,6 +176,8 @@ impl<'a> Program<'a> {
             memories: Vec::new(),
             main: None,
             may_throw: false,
+            shares_functions: false,
+            has_become: false,
             fact_reports: Mutex::default(),
             types: Types::default(),
             instances: Interner::default(),
@@ -182,24 +188,35 @@ impl<'a> Program<'a> {
             let main = program.item(main);
             !options.tests && main.tree.file() == FileId(0) && matches!(main.syntax.kind, ItemKind::Func(_))
         });
+        program.shares_functions = program.meets_host_functions();
+        let is_become = |it: &ast::Expr| matches!(it.kind, ExprKind::Become(_));
+        program.has_become = program.shares_functions && program.user_trees().flat_map(Tree::all).any(is_become);
         program.may_throw = options.features.has(Feature::Exceptions) && program.meets_exceptions();
         program
+    }
+
+    fn user_trees(&self) -> impl Iterator<Item = &'a Tree> {
+        self.files.asts.iter().flat_map(|ast| &ast.trees).filter(|tree| !self.is_std(tree.file()))
+    }
+
+    /// Whether the program writes a function type, and has an item through which the host could give or take one.
+    fn meets_host_functions(&self) -> bool {
+        let is_function = |it: &ast::Type| matches!(it.kind, ast::TypeKind::Func { .. });
+        let mut facing = self.user_items().filter(|(_, item)| item.faces_host && item.generic_count() == 0);
+        self.user_trees().flat_map(Tree::all).any(is_function)
+            && facing.any(|(item, _)| Checker::new(self, item.into()).may_carry_function())
     }
 
     /// Whether an exception could come from the program's own code or from the host's.
     fn meets_exceptions(&self) -> bool {
         let trees = || self.files.asts.iter().flat_map(|ast| &ast.trees);
-        let own = || trees().filter(|tree| !self.is_std(tree.file()));
         let defers = || trees().flat_map(Tree::all).any(|it: &ast::Stmt| matches!(it.kind, ast::StmtKind::Defer(_)));
         let throws = || trees().flat_map(Tree::all).any(|it: &ast::Expr| matches!(it.kind, ExprKind::Throw(_)));
         let imports = || {
             self.user_items()
                 .any(|(_, item)| item.syntax.import.is_some() && matches!(item.syntax.kind, ItemKind::Func(_)))
         };
-        // The host can pass its own functions in wherever there is a type for them.
-        let callbacks =
-            || own().flat_map(Tree::all).any(|it: &ast::Type| matches!(it.kind, ast::TypeKind::Func { .. }));
-        defers() && (throws() || imports() || (callbacks() && self.user_items().any(|(_, item)| item.faces_host)))
+        defers() && (throws() || imports() || self.shares_functions)
     }
 
     #[inline]

@@ -356,24 +356,37 @@ impl Checker<'_> {
         self.coerce(value, ty, id)
     }
 
-    pub(super) fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, value: ExprId, id: ExprId) -> Operand {
-        let mut place = match self.term(target, Want::Place) {
-            Term::Place(place) => place,
-            other => {
-                match (other.ty().filter(|ty| !ty.is_absent()), self.path_text(target)) {
-                    (Some(_), Some(path)) => {
-                        _ = self.error(codes::IMMUTABLE, target, format!("`{path}` is a constant"))
-                    }
-                    (Some(_), None) => self.refuse_change(ReadOnly::Temporary, target),
-                    _ => _ = self.wrong_kind(&other, target, "a place to assign to"),
-                }
-                self.ignore([value]);
-                return Operand::UNIT;
+    /// The place that `target` names, for assigning to it.
+    fn assignable(&mut self, target: ExprId) -> Option<Place> {
+        match self.term(target, Want::Place) {
+            Term::Place(place) => {
+                place.read_only.into_iter().for_each(|reason| self.refuse_change(reason, target));
+                return Some(place);
             }
-        };
-        if let Some(reason) = place.read_only {
-            self.refuse_change(reason, target);
+            other => match (other.ty().filter(|ty| !ty.is_absent()), self.path_text(target)) {
+                (Some(_), Some(path)) => _ = self.error(codes::IMMUTABLE, target, format!("`{path}` is a constant")),
+                (Some(_), None) => self.refuse_change(ReadOnly::Temporary, target),
+                _ => _ = self.wrong_kind(&other, target, "a place to assign to"),
+            },
         }
+        None
+    }
+
+    /// Likewise, but a tuple of places will do too.
+    fn assignables(&mut self, target: ExprId) -> Option<Place> {
+        let ExprKind::Tuple(items) = self.tree[target].kind else { return self.assignable(target) };
+        let parts: Vec<Option<Place>> = self.tree[items].iter().map(|&item| self.assignables(item)).collect();
+        let parts: Rc<[Place]> = parts.into_iter().collect::<Option<_>>()?;
+        let (types, range): (Tys, _) = (parts.iter().map(|part| part.ty).collect(), self.range(target));
+        let ty = self.limited(Ty::Tuple(self.p.intern_list(&types)), range);
+        (ty != Ty::Error).then(|| Place::new(ty, Location::Each(parts), None, range))
+    }
+
+    pub(super) fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, value: ExprId, id: ExprId) -> Operand {
+        let Some(mut place) = (if op.is_none() { self.assignables(target) } else { self.assignable(target) }) else {
+            self.ignore([value]);
+            return Operand::UNIT;
+        };
         let value = match op {
             None => self.borrowed_as(value, place.ty),
             Some(op) => {

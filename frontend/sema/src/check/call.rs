@@ -58,8 +58,12 @@ impl Checker<'_> {
 
     fn invoke(&mut self, op: Op, imm: Imm, mut args: Values, result: Ty, may_throw: bool) -> Operand {
         let (outs, types) = self.result_types(result);
+        // A callee's `become` hands on the result of the host's function as it is.
+        let from_host = self.p.shares_functions && (op == Op::CallRef || self.p.has_become);
         let call = |this: &mut Self, args: &[Value]| {
-            if may_throw { this.throwing(op, imm, args, &types) } else { this.b.call(op, imm, args, &types) }
+            let values =
+                if may_throw { this.throwing(op, imm, args, &types) } else { this.b.call(op, imm, args, &types) };
+            if from_host { this.results_from_host(result, values) } else { values }
         };
         if outs == 0 {
             return Operand::many(result, call(self, &args));

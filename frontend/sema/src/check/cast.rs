@@ -30,8 +30,12 @@ impl Checker<'_> {
                 self.cast_integer(op, integer, to)
             }
             (Ty::Bool | Ty::Enum(..) | Ty::Pointer { .. }, Ty::Int(_)) => {
-                let integer = (from.held_in().unwrap_or(IntType::U32), self.scalar(&value));
-                self.cast_integer(op, integer, to)
+                let mut bits = self.scalar(&value);
+                // The prover sees a `bool` as a byte, unless this shows it the range.
+                if self.proven && from == Ty::Bool {
+                    bits = arith::with_constant(self, Op::I32And, IntType::U32, bits, 1);
+                }
+                self.cast_integer(op, (from.held_in().unwrap_or(IntType::U32), bits), to)
             }
             (Ty::F32 | Ty::F64, Ty::Int(int)) if op != CastOp::Wrap => {
                 let float = self.scalar(&value);

@@ -44,12 +44,19 @@ impl Checker<'_> {
         match operand.repr {
             Repr::Known(known) => return Some(known),
             Repr::Missing if operand.ty != Ty::Never => {}
+            _ if self.has_failed_within(self.range(expr)) => {}
             _ => {
                 let error = self.problem(codes::NOT_CONSTANT, expr, format!("{what} needs a compile-time value"));
                 self.report(error.with_note("this is known only at run time"));
             }
         }
         None
+    }
+
+    /// Whether the latest report is of a failed check in `range`, whose result is then missing.
+    fn has_failed_within(&self, range: TextRange) -> bool {
+        let failed = self.report.diagnostics.last().filter(|error| error.code == codes::CHECK_FAILS);
+        failed.and_then(Diagnostic::span).is_some_and(|span| (range.start..range.end).contains(&span.start))
     }
 
     /// The value of an expression that has to be a compile-time integer that fits `ty`.

@@ -51,8 +51,8 @@ impl Checker<'_> {
                 self.untyped.reserve(body.exprs.len() / 4);
                 self.spine.reserve(16);
                 let names = func.receiver.into_iter().chain(self.tree[func.params].iter().map(|param| param.name));
-                let values =
-                    names.zip(params).map(|(name, &ty)| (name, self.received(ty, &mut incoming, self.item.faces_host)));
+                let from_host = self.item.faces_host || self.p.shares_functions;
+                let values = names.zip(params).map(|(name, &ty)| (name, self.received(ty, &mut incoming, from_host)));
                 let values: SmallVec<[_; 4]> = values.collect();
                 self.declare_all(values, Role::Parameter);
                 self.body(body, result, func.result);
@@ -76,7 +76,9 @@ impl Checker<'_> {
 
     fn finish_body(&mut self) -> Option<Body> {
         let builder = std::mem::replace(&mut self.b, Builder::new(&[]));
-        (!self.report.has_errors() && !self.is_template()).then(|| builder.finish())
+        let mut body = (!self.report.has_errors() && !self.is_template()).then(|| builder.finish())?;
+        self.check_returned(&mut body);
+        Some(body)
     }
 
     fn attributes(&mut self, func: &ast::Func, function: &mut Function) {
@@ -90,6 +92,7 @@ impl Checker<'_> {
                 AttributeKind::Proven => function.proven = true,
             }
         }
+        self.proven = function.proven;
         self.checked |= function.proven;
     }
 
@@ -136,9 +139,28 @@ impl Checker<'_> {
         let (raw, args) =
             (self.p.part(self.decl, Part::RawImport).func(), self.b.body.blocks[Block::ENTRY].params.clone());
         let results = self.b.call(Op::Call, Imm::Func(raw), &args, types);
-        let leaves = self.leaves(result).into_iter().filter(|leaf| !leaf.is_compound());
-        let results: Values = leaves.zip(results).map(|(leaf, value)| self.narrowed_from_host(leaf, value)).collect();
+        let results = self.results_from_host(result, results);
         self.b.ret(&results);
+    }
+
+    /// Brings the WebAssembly results of a call into range.
+    pub(super) fn results_from_host(&mut self, result: Ty, values: Values) -> Values {
+        let leaves = self.leaves(result).into_iter().filter(|leaf| !leaf.is_compound());
+        leaves.zip(values).map(|(leaf, value)| self.narrowed_from_host(leaf, value)).collect()
+    }
+
+    /// Whether the item's type has a reference that is a function, or could lead to one.
+    pub fn may_carry_function(&mut self) -> bool {
+        let types: Tys = match *self.fact(self.decl) {
+            Fact::Signature(signature) => self.p.list(signature).into(),
+            Fact::Type(ty) => smallvec![ty],
+            _ => Tys::new(),
+        };
+        let p = self.p;
+        types.into_iter().filter(|ty| !ty.is_absent()).flat_map(|ty| self.leaves(ty)).any(|leaf| match leaf {
+            Ty::Ref { heap: Heap::Array { element, .. }, .. } => matches!(p.ty(element), Ty::Ref { .. }),
+            _ => matches!(leaf, Ty::Ref { .. }),
+        })
     }
 
     /// Returns the name of the member that the parameter is, as a `text`.

@@ -14,6 +14,8 @@ pub(super) enum Pattern {
     Written(ast::TypeId),
     /// The declared type itself, or the `self` of a method.
     Own,
+    /// The type of the field of this name, which a supertype declares.
+    Inherited(ast::Symbol),
     /// A reference to the declared function.
     Function,
 }
@@ -132,6 +134,7 @@ impl Checker<'_> {
         match (pattern, ty, &item.syntax.kind) {
             _ if ty.is_absent() => inference.is_spoilt = true,
             (Pattern::Written(written), ..) => self.match_written(inference, written, ty, source, 0),
+            (Pattern::Inherited(name), ..) => self.match_field(inference, name, ty, 0),
             (Pattern::Own, ..) => {
                 let own = item.owner.and_then(|(owner, _)| owner).unwrap_or(inference.item);
                 self.arguments_for(own, ty).into_iter().for_each(|args| inference.fix(0, self.p.list(args)));
@@ -146,6 +149,25 @@ impl Checker<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Matches the value for a struct's field, which it declares or inherits.
+    fn match_field(&mut self, inference: &mut Inference, name: ast::Symbol, ty: Ty, depth: u32) {
+        let item = self.p.item(inference.item);
+        let (tree, ItemKind::Struct { parent, fields, .. }) = (item.tree, item.syntax.kind) else { return };
+        if let Some(field) = tree[fields].iter().find(|field| tree.symbol(field.name) == name) {
+            self.match_written(inference, field.ty, ty, Source::Value, 0);
+        } else if let Some(TypeKind::Path { segments, args }) = parent.map(|parent| tree[parent].kind)
+            && depth < limits::SUPERTYPES
+            && let Named::Item(parent) = self.within(inference.item.into(), |scope| scope.type_path(segments))
+        {
+            let mut inner = Inference::new(self.p, parent);
+            self.match_field(&mut inner, name, ty, depth + 1);
+            for (&arg, slot) in tree[args].iter().zip(inner.slots) {
+                let source = if slot.is_rigid { Source::Inside } else { Source::Value };
+                slot.ty.into_iter().for_each(|ty| self.match_written(inference, arg, ty, source, 0));
+            }
         }
     }
 

@@ -16,8 +16,9 @@ impl Checker<'_> {
     fn part(&mut self, id: ExprId, wanted: Option<Ty>, is_exact: bool) -> Operand {
         let Some(ty) = wanted else { return self.inferred(id) };
         let value = self.expr(id, if is_exact { Want::Exact(ty) } else { Want::Like(ty) });
-        let is_open =
-            value.ty.is_untyped() || value.ty == Ty::Null || matches!(value.repr, Repr::Known(Known::Text(_)));
+        let is_open = value.ty.is_untyped()
+            || matches!(value.note, Note::Within(..))
+            || matches!(value.repr, Repr::Known(Known::Text(_)));
         if is_exact || value.ty == Ty::Null || (is_open && self.fits(&value, ty)) {
             self.coerce(value, ty, id)
         } else {
@@ -154,7 +155,8 @@ impl Checker<'_> {
                     item.tree[fields].iter().find(|field| item.tree.symbol(field.name) == self.tree.symbol(name))
                 };
                 let part = |field: &FieldInit| {
-                    (declared(field.name).map_or(Pattern::Function, |it| Pattern::Written(it.ty)), field.value)
+                    let inherited = Pattern::Inherited(self.tree.symbol(field.name));
+                    (declared(field.name).map_or(inherited, |it| Pattern::Written(it.ty)), field.value)
                 };
                 let (ty, values) = self.infer_instance(id, given.iter().map(part).collect(), range, want);
                 (ty, Some(values))

@@ -115,8 +115,14 @@ impl Checker<'_> {
             Source::Range { start, end, inclusive, at } => {
                 let site = TextRange::new(at, at + 2 + u32::from(inclusive));
                 let (item, bounds) = self.range_bounds([start, end], inclusive, site);
-                let ty = item.ty.held_in().unwrap_or(IntType::I32);
+                let (ty, mut skipped) = (item.ty.held_in().unwrap_or(IntType::I32), Label::default());
                 self.at(site);
+                if let [Some(first), Some(last)] = bounds.map(|bound| arith::known_int(self, ty, bound))
+                    && first >= last + i128::from(inclusive)
+                {
+                    self.goto(&mut skipped);
+                }
+                let bounds = bounds.map(|bound| self.run(bound));
                 self.count(
                     (ty, bounds[0]),
                     |_| bounds[1],
@@ -129,6 +135,7 @@ impl Checker<'_> {
                         round(this, Operand::one(Ty::U32, index), Operand { repr: Repr::One(number), ..item }, end);
                     },
                 );
+                self.enter(skipped);
             }
             Source::Expr(id) => {
                 let (term, site, zero) = (self.term(id, Want::Any), self.range(id), self.u32(0));
@@ -168,7 +175,7 @@ impl Checker<'_> {
     }
 
     /// An operand with the type of a range's variable, and the range's bounds.
-    fn range_bounds(&mut self, ends: [ExprId; 2], inclusive: bool, site: TextRange) -> (Operand, [Value; 2]) {
+    fn range_bounds(&mut self, ends: [ExprId; 2], inclusive: bool, site: TextRange) -> (Operand, [Scalar; 2]) {
         let start = self.expr(ends[0], Want::Any);
         let end = self.expr(ends[1], Want::Like(start.ty).of_operand());
         let is_literal = start.ty == Ty::Integer && end.ty == Ty::Integer;
@@ -180,9 +187,11 @@ impl Checker<'_> {
                     }
                     _ => Note::None,
                 };
-                (Operand::missing(ty).noted(note), [self.run(first), self.run(last)])
+                (Operand::missing(ty).noted(note), [first, last])
             }
-            other => (self.bad_operand("..", other.map_or(Ty::Error, |(ty, ..)| ty), site), [self.u32(0); 2]),
+            other => {
+                (self.bad_operand("..", other.map_or(Ty::Error, |(ty, ..)| ty), site), [Scalar::Run(self.u32(0)); 2])
+            }
         }
     }
 

@@ -43,7 +43,7 @@ pub(super) enum Location {
         table: ItemId,
         index: Value,
     },
-    /// A local tuple whose parts are kept in different ways.
+    /// A tuple of places, or a local tuple whose parts are kept in different ways.
     Each(Rc<[Place]>),
     /// An immutable local that is just a value.
     Nowhere,

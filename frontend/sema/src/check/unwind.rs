@@ -30,6 +30,8 @@ pub(super) struct Flow {
     pub address_taken: bool,
     /// The `become`s that an address taken later in their loop could still reach.
     pub tail_calls: Vec<TextRange>,
+    /// The addresses that are returned, and where.
+    pub returned: Vec<(Value, TextRange)>,
 }
 
 #[derive(Clone, Copy)]
@@ -208,15 +210,7 @@ impl Checker<'_> {
 
     /// Returns a value that has the function's result type.
     pub(super) fn return_value(&mut self, result: &Operand, range: TextRange) {
-        if result.note == Note::Frame {
-            let help = "return the value itself, or let the caller pass the memory";
-            self.advise(
-                codes::ESCAPING_ADDRESS,
-                range,
-                "this returns the address of a local, which ends with the function",
-                help,
-            );
-        }
+        self.note_returned(result, range);
         let mut values = Values::new();
         match self.flow.outs[..] {
             [] => self.push_values(result, &mut values),

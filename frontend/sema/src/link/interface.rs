@@ -5,7 +5,7 @@ use reed_mir::{Item, MemoryId, panic};
 use reed_syntax::{ExternKind, ItemKind};
 use rustc_hash::FxHashMap;
 
-use super::Linker;
+use super::{Linker, need_of};
 use crate::check::{Checker, Report};
 use crate::codes;
 use crate::program::{Decl, ItemId, Program};
@@ -104,8 +104,7 @@ impl Interface {
         let has_code = |item: &&ItemId| p.item(**item).generic_count() == 0 && p.item(**item).syntax.import.is_none();
         let items = self.exports.iter().map(|(_, item, _)| item).chain(self.tests.iter().map(|(_, item)| item));
         let items = items.chain(&self.start).chain(&p.main).chain(self.embedded.iter().filter(has_code));
-        let need =
-            |&item: &ItemId| p.memories.binary_search(&item).map_or(item.into(), |index| Need::Memory(index as u32));
+        let need = |&item: &ItemId| need_of(p, item);
         items.map(need).chain((p.main.is_some() || p.options.layout.threads).then_some(Need::Memory(0))).collect()
     }
 
