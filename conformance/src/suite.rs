@@ -18,7 +18,12 @@ use crate::{Frames, Tally, Transcript};
 
 /// The engine of every suite. Fixtures run briefly, so machine code that is ready soon beats fast code.
 static ENGINE: LazyLock<Result<Engine, Stop>> = LazyLock::new(|| {
-    Engine::new(&EngineOptions { interruptible: true, optimize: false, call_stack: CALL_STACK_BYTES, cache: None })
+    Engine::new(&EngineOptions {
+        interruptible: true,
+        optimize: false,
+        call_stack: CALL_STACK_BYTES,
+        ..Default::default()
+    })
 });
 
 /// The backends and modes that files are checked on.

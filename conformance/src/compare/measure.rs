@@ -106,6 +106,7 @@ impl Comparison {
             let engine = Engine::new(&EngineOptions {
                 interruptible,
                 call_stack: CALL_STACK_BYTES,
+                gc_heap: EngineOptions::ROOMY_GC_HEAP,
                 ..EngineOptions::default()
             })?;
             Ok::<_, Stop>(engine.load(&compiled.bytes)?.with_spellings(&compiled.program.spellings))

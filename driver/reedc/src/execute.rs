@@ -68,6 +68,7 @@ impl SandboxArgs {
         let options = EngineOptions {
             interruptible: self.timeout.is_some(),
             call_stack: CALL_STACK_BYTES,
+            gc_heap: if self.max_memory.is_none() { EngineOptions::ROOMY_GC_HEAP } else { 0 },
             cache: (!self.no_cache && wasm.len() >= MIN_CACHED_BYTES).then(cache_folder).flatten(),
             ..EngineOptions::default()
         };

@@ -21,14 +21,22 @@ pub struct EngineOptions {
     pub optimize: bool,
     /// The bytes of native stack for WebAssembly's calls. The calling thread must have more than that.
     pub call_stack: usize,
+    /// The bytes that a GC heap starts with. wasmtime grows one only when it is half full after a collection, so a
+    /// small one is collected very often. They count against [`Sandbox::max_memory`](crate::Sandbox::max_memory).
+    pub gc_heap: u64,
     /// A folder that keeps machine code between runs, under a SHA-256 of the module and the settings. The engine
     /// deletes any other file in it. A folder that cannot be made is not used.
     pub cache: Option<PathBuf>,
 }
 
+impl EngineOptions {
+    /// A [`gc_heap`](Self::gc_heap) for programs whose memory is not limited. Only what they use of it is resident.
+    pub const ROOMY_GC_HEAP: u64 = 16 << 20;
+}
+
 impl Default for EngineOptions {
     fn default() -> EngineOptions {
-        EngineOptions { interruptible: false, optimize: true, call_stack: 1 << 20, cache: None }
+        EngineOptions { interruptible: false, optimize: true, call_stack: 1 << 20, gc_heap: 0, cache: None }
     }
 }
 
@@ -50,6 +58,7 @@ impl Engine {
             .shared_memory(true)
             .wasm_branch_hinting(true)
             .collector(Collector::Copying)
+            .gc_heap_initial_size(options.gc_heap)
             .cranelift_opt_level(if options.optimize { OptLevel::Speed } else { OptLevel::None })
             .epoch_interruption(options.interruptible)
             .max_wasm_stack(options.call_stack)

@@ -1,8 +1,10 @@
 //! Builds a function body from instructions and assignable variables.
 
+mod mark;
 mod ssa;
 mod switch;
 
+pub use mark::Mark;
 pub use ssa::Variable;
 pub use switch::Case;
 
@@ -33,6 +35,9 @@ pub struct Builder {
     /// The current block's instructions, which move to it in one exact allocation.
     pending: Vec<Value>,
     variables: ssa::Variables,
+    /// Instructions that belong at a mark, where they are put once no other mark needs its index.
+    late: Vec<(Mark, Value)>,
+    marks: u32,
 }
 
 impl Builder {
@@ -44,7 +49,8 @@ impl Builder {
             body.add_param(entry, ty);
         }
         let pending = Vec::with_capacity(64);
-        Builder { body, position: Position::NONE, current: Some(entry), pending, variables: Default::default() }
+        let (variables, late) = Default::default();
+        Builder { body, position: Position::NONE, current: Some(entry), pending, variables, late, marks: 0 }
     }
 
     /// Makes room for about `count` instructions, and for what usually goes with so many.
@@ -239,6 +245,7 @@ impl Builder {
     /// can reach that of variables times edges, so a frontend for input of any shape sets a limit.
     pub fn finish_within(mut self, max_arguments: usize) -> Option<Body> {
         self.leave();
+        self.place_late();
         for index in 0..self.body.blocks.len() {
             let block = Block::new(index);
             let data = &self.body.blocks[block];

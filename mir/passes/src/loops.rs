@@ -4,6 +4,7 @@ mod address;
 pub(crate) mod carry;
 mod copies;
 mod counted;
+mod ends;
 pub(crate) mod hoist;
 mod idioms;
 mod lanes;

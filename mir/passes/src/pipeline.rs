@@ -48,7 +48,7 @@ table! {
     "inline" inline::by_cost, "inlines small functions, calls in loops and only calls";
     "prove" prove::run, "removes the checks and branches that ranges and relations settle";
     "hoist" loops::hoist::run, "moves what does not change out of loops";
-    "peel" loops::peel::run, "writes out short loops, and the first round of those that repeat a load";
+    "peel" loops::peel::run, "writes out short loops, and a first or last round that differs from the others";
     "version" prove::version_loops, "guards a copy of a loop that needs no checks";
     "select" select::run, "replaces short branches with select";
     "carry" loops::carry::run, "passes a value on to the next round of a loop, which would load it again";

@@ -11,22 +11,23 @@ const MAX_COST: usize = 6;
 
 pub(crate) fn run(module: &mut Module, context: &Context) {
     let state = State::local(module);
-    module.update_bodies(|module, _, body| {
-        // The arms of an outer branch become straight code only once the blocks have been joined.
-        for _ in 0..4 {
-            let cfg = Cfg::new(body);
-            let converted = cfg
-                .order()
-                .iter()
-                .rev()
-                .filter_map(|&block| convert(module, body, &cfg, block).or_else(|| conditions::join(body, &cfg, block)))
-                .count();
-            if converted == 0 {
-                break;
-            }
-            simplify(&Scene { module, state: &state, context }, body);
+    module.update_bodies(|module, _, body| convert_all(&Scene { module, state: &state, context }, body));
+}
+
+pub(crate) fn convert_all(scene: &Scene, body: &mut Body) {
+    // The arms of an outer branch become straight code only once the blocks have been joined.
+    for _ in 0..4 {
+        let cfg = Cfg::new(body);
+        let converted = (cfg.order().iter().rev())
+            .filter_map(|&block| {
+                convert(scene.module, body, &cfg, block).or_else(|| conditions::join(body, &cfg, block))
+            })
+            .count();
+        if converted == 0 {
+            break;
         }
-    });
+        simplify(scene, body);
+    }
 }
 
 fn convert(module: &Module, body: &mut Body, cfg: &Cfg, block: Block) -> Option<()> {

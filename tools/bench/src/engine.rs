@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use reed_run::EngineOptions;
 use rustix::time::{ClockId, clock_gettime};
 use wasmtime::{Collector, Config, Engine, Instance, Module, OptLevel, Result, Store, TypedFunc, WasmResults, ensure};
 
 fn engine(level: OptLevel) -> Result<Engine> {
     let mut config = Config::new();
     config.wasm_gc(true).wasm_function_references(true).wasm_exceptions(true).wasm_branch_hinting(true);
-    config.collector(Collector::Copying).cranelift_opt_level(level);
+    config.collector(Collector::Copying).gc_heap_initial_size(EngineOptions::ROOMY_GC_HEAP).cranelift_opt_level(level);
     Engine::new(&config)
 }
 

@@ -2,8 +2,10 @@
 //!
 //! They are kept as a tree. Once the other operand or the context gives a type, every literal takes it and the tree is
 //! evaluated like typed code. Where there is no such type, as in a constant or under a cast, integers are exact.
+//! A shift by a count that is not known makes code, which goes where the operation was written, to run in its turn.
 
 use ast::{BinaryOp, UnaryOp};
+use reed_mir::Mark;
 
 use super::*;
 use crate::program::facts::Constant;
@@ -13,6 +15,8 @@ pub(super) struct Node {
     kind: Kind,
     /// The literal, or the operator.
     range: TextRange,
+    /// Where an operation runs.
+    mark: Option<Mark>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +55,8 @@ impl Kind {
 impl Checker<'_> {
     #[inline]
     fn node(&mut self, ty: Ty, kind: Kind, range: TextRange) -> Operand {
-        self.untyped.push(Node { kind, range });
+        let mark = kind.left().and_then(|_| self.b.mark());
+        self.untyped.push(Node { kind, range, mark });
         Operand::new(ty, Repr::Untyped(self.untyped.len() as u32 - 1))
     }
 
@@ -117,7 +122,7 @@ impl Checker<'_> {
 
     fn settle_tree(&mut self, node: u32, ty: Ty) -> Operand {
         let (leftmost, above) = self.left_spine(node, |kind| !(ty.is_float() && kind.needs_integers()));
-        let Node { kind, range } = self.untyped[leftmost as usize];
+        let Node { kind, range, .. } = self.untyped[leftmost as usize];
         let float = |double: f64, single: f32| match ty {
             Ty::F32 => Operand::known(ty, Known::Scalar(Const::F32(single.to_bits()))),
             _ => Operand::known(ty, Known::Scalar(Const::F64(double.to_bits()))),
@@ -132,21 +137,33 @@ impl Checker<'_> {
             _ => match self.exact(leftmost) {
                 Some(value) => float(value as f64, value as f32),
                 None => {
-                    let integer = self.settle(leftmost, Ty::I32);
-                    self.coerce(integer, ty, range)
+                    let message = format!("expected `{}`, but `{}` gives an integer", self.spell(ty), self.text(range));
+                    let help = format!("put the operation in parentheses, and convert it with `as {}`", self.spell(ty));
+                    self.report(self.problem(codes::MISMATCH, range, message).with_help(help))
                 }
             },
         };
-        for Node { kind, range } in above {
+        for Node { kind, range, mark } in above {
             result = match kind {
-                Kind::Unary(op, _) => self.unary(op, result, range, range),
+                Kind::Unary(op, _) => self.at_mark(mark, |this| this.unary(op, result, range, range)),
                 Kind::Binary(op, _, right) => {
                     let right = self.settle(right, ty);
-                    self.arithmetic(op, (result, range), (right, range), range)
+                    self.at_mark(mark, |this| this.arithmetic(op, (result, range), (right, range), range))
                 }
-                Kind::Shift { op, count, checked, .. } => self.shift(op, result, count, checked, range),
+                Kind::Shift { op, count, checked, .. } => {
+                    self.at_mark(mark, |this| this.shift(op, result, count, checked, range))
+                }
                 Kind::Int(_) | Kind::Float(..) => result,
             };
+        }
+        result
+    }
+
+    fn at_mark(&mut self, mark: Option<Mark>, operation: impl FnOnce(&mut Self) -> Operand) -> Operand {
+        let before = self.b.body.value_count();
+        let result = operation(self);
+        if let Some(mark) = mark {
+            self.b.move_to_mark(before, mark);
         }
         result
     }

@@ -17,7 +17,7 @@ const FOR_SIZE: Budget = Budget { anywhere: 2, in_loop: 2, only_call: 400 };
 /// A caller stops growing at this size, or at twice its own.
 const MAX_CALLER: usize = 2_000;
 /// What a function may grow by from calls to itself.
-const MAX_RECURSION: usize = 64;
+const MAX_RECURSION: usize = 192;
 /// A larger frame stays with its function, where it is on the stack only during the call.
 const MAX_FRAME: u32 = 256;
 
@@ -51,9 +51,13 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
             }
             let changed = inline_calls(module, body, false, |body, block, call, callee| {
                 let is_hot = block.index() < original && !body.blocks[block].cold && !module.funcs[callee].cold;
+                // An object that only inlined code sees need not be allocated.
+                let is_new = |&arg: &Value| matches!(body.op(arg), Op::StructNew | Op::StructNewDefault);
+                let pays =
+                    body.args(call).iter().any(is_new) || loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
                 let limit = if is_only_call(callee) && is_hot {
                     budget.only_call
-                } else if is_hot && loops.as_ref().is_some_and(|loops| loops.depth(block) > 0) {
+                } else if is_hot && pays {
                     budget.in_loop
                 } else {
                     budget.anywhere.min(if is_hot { usize::MAX } else { FOR_SIZE.anywhere }) + body.args(call).len() / 2

@@ -2,6 +2,8 @@
 
 use crate::util::*;
 use reed_mir::*;
+use std::iter::Peekable;
+use std::vec::IntoIter;
 
 /// Inlines each direct call for which `choose`, given the call's first block, the call and the callee, returns a
 /// body. With `nested`, the calls in the copies are offered too. Leaves aliases, and blocks to [`tidy`].
@@ -41,14 +43,7 @@ pub(super) fn inline_calls<'a>(
                     copies.for_each(|copy| add_handlers(module, body, copy, &handlers));
                 } else {
                     body.blocks[block].cold = body.blocks[first].cold;
-                    let results = &module.func_signature(func).results;
-                    let results: Values = results.iter().map(|&ty| body.add_param(block, ty)).collect();
-                    if let [result] = results[..] {
-                        body.alias(inst, result);
-                    }
-                    while let Some(pick) = insts.next_if(|&next| body.op(next) == Op::Pick) {
-                        body.alias(pick, results[picked(body, pick)]);
-                    }
+                    receive_results(body, inst, &module.func_signature(func).results, &mut insts, block);
                 }
             }
             if nested {
@@ -62,10 +57,15 @@ pub(super) fn inline_calls<'a>(
     changed
 }
 
-fn picked(body: &Body, pick: Value) -> usize {
-    match body.imm(pick) {
-        Imm::Index(index) => index as usize,
-        other => unreachable!("{other:?} numbers no result"),
+/// Makes the results of `call` parameters of `next`, and takes the picks of them from the instructions that follow.
+fn receive_results(body: &mut Body, call: Value, types: &[Type], rest: &mut Peekable<IntoIter<Value>>, next: Block) {
+    let results: Values = types.iter().map(|&ty| body.add_param(next, ty)).collect();
+    if let [result] = results[..] {
+        body.alias(call, result);
+    }
+    while let Some(pick) = rest.next_if(|&inst| body.op(inst) == Op::Pick) {
+        let Imm::Index(index) = body.imm(pick) else { unreachable!("a pick numbers a result") };
+        body.alias(pick, results[index as usize]);
     }
 }
 
@@ -116,14 +116,7 @@ fn add_handlers(module: &Module, body: &mut Body, first: Block, handlers: &[Edge
         body.blocks[block].insts.push(call);
         body.blocks[block].edges.push(next.into());
         append_handlers(body, block, handlers);
-        let results: Values =
-            callee_signature(module, imm).results.iter().map(|&ty| body.add_param(next, ty)).collect();
-        if let [result] = results[..] {
-            body.alias(inst, result);
-        }
-        while let Some(pick) = insts.next_if(|&next| body.op(next) == Op::Pick) {
-            body.alias(pick, results[picked(body, pick)]);
-        }
+        receive_results(body, inst, &callee_signature(module, imm).results, &mut insts, next);
         block = next;
     }
 }

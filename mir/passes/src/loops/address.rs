@@ -1,5 +1,6 @@
 //! An `i32` as a sum of other values, modulo 2^32.
 
+use super::{Counter, Nest, Shape};
 use crate::prove::{true_op, wrapping_op};
 use crate::util::operands;
 use reed_mir::arith::Binary;
@@ -54,6 +55,14 @@ impl Form {
         } else {
             self.terms.push((atom, factor));
         }
+    }
+
+    /// What each round of a loop adds, if that is a constant.
+    pub fn stride(&self, body: &Body, nest: &Nest, shape: &Shape) -> Option<i32> {
+        self.terms.iter().filter(|term| !nest.is_invariant(shape.id, term.0)).try_fold(0i32, |sum, &(term, factor)| {
+            let own = Counter::of(body, nest, shape, term)?.stride(body)?;
+            Some(sum.wrapping_add((own as i32).wrapping_mul(factor as i32)))
+        })
     }
 
     /// `self - other`, if it is a constant.

@@ -1,10 +1,11 @@
 //! Runs the first rounds of a loop as straight code: all of a short one, and one of a loop that repeats a load.
+//! [`ends`] does so for a loop that asks which round it is in.
 //!
 //! A load that may trap cannot be hoisted. Once its first run stands before the loop, `simplify` removes the others.
 
 use super::copies::Mapping;
 use super::hoist::is_repeatable;
-use super::{Copies, Counted, Nest, Shape};
+use super::{Copies, Counted, Nest, Shape, ends};
 use crate::simplify::clean_up;
 use crate::util::{CallGraph, Classes, Scene, State, cannot_trap};
 use reed_mir::*;
@@ -20,32 +21,38 @@ const MAX_LEVELS: usize = 2;
 
 pub(crate) fn run(module: &mut Module, context: &Context) {
     let state = State::new(module, &CallGraph::new(module));
-    module.update_bodies(|module, _, body| {
-        let scene = Scene { module, state: &state, context };
-        for level in 0..=MAX_LEVELS {
-            let Some(nest) = Nest::prepared(body) else { return };
-            let mut chosen: Vec<(Shape, usize)> = (nest.innermost(body).filter(|_| level < MAX_LEVELS))
-                .filter_map(|shape| short_count(body, &nest, &shape).map(|count| (shape, count)))
-                .collect();
-            let is_last = chosen.is_empty();
-            if is_last {
-                let written = state.loop_writes(module, body, &nest.loops);
-                let repeating = nest
-                    .innermost(body)
-                    .filter(|shape| repeats_load(&scene, body, &nest, shape, written[shape.id.index()]));
-                chosen.extend(repeating.map(|shape| (shape, 1)));
-            }
-            let mut copies = Copies::default();
-            chosen.iter().for_each(|(shape, count)| _ = peel(body, &mut copies, shape, *count));
-            if !chosen.is_empty() {
-                copies.repair(body);
-                clean_up(&scene, body);
-            }
-            if is_last {
-                return;
-            }
-        }
-    });
+    module.update_bodies(|module, _, body| _ = peel_all(&Scene { module, state: &state, context }, body));
+}
+
+fn peel_all(scene: &Scene, body: &mut Body) -> Option<()> {
+    let mut nest = Nest::prepared(body)?;
+    for _ in 0..MAX_LEVELS {
+        nest = reshape(scene, body, nest, |body, nest, copies, shape| {
+            short_count(body, nest, shape).map(|count| _ = peel(body, copies, shape, count))
+        })?;
+    }
+    nest = reshape(scene, body, nest, ends::split_first)?;
+    let written = scene.state.loop_writes(scene.module, body, &nest.loops);
+    nest = reshape(scene, body, nest, |body, nest, copies, shape| {
+        repeats_load(scene, body, nest, shape, written[shape.id.index()]).then(|| _ = peel(body, copies, shape, 1))
+    })?;
+    reshape(scene, body, nest, ends::split_last).map(drop)
+}
+
+/// Offers each innermost loop to `change`, and gives the loops that the function has then.
+fn reshape(
+    scene: &Scene,
+    body: &mut Body,
+    nest: Nest,
+    change: impl Fn(&mut Body, &Nest, &mut Copies, &Shape) -> Option<()>,
+) -> Option<Nest> {
+    let mut copies = Copies::default();
+    if nest.innermost(body).filter_map(|shape| change(body, &nest, &mut copies, &shape)).count() == 0 {
+        return Some(nest);
+    }
+    copies.repair(body);
+    clean_up(scene, body);
+    Nest::prepared(body)
 }
 
 /// How many copies a short loop needs: the last only fails the test.

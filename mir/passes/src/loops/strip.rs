@@ -80,10 +80,7 @@ impl<'a> Simple<'a> {
 
     /// What each round adds to an `i32`, if that is a constant.
     pub fn stride_of(&self, body: &mut Body, value: Value) -> Option<i32> {
-        Form::of(body, value).terms.into_iter().try_fold(0i32, |sum, (term, factor)| {
-            let own = if self.is_invariant(term) { 0 } else { self.counter(term)?.stride(body)? };
-            Some(sum.wrapping_add((own as i32).wrapping_mul(factor as i32)))
-        })
+        Form::of(body, value).stride(body, self.nest, &self.shape)
     }
 
     /// A mapping in which the loop's parameters have these values.

@@ -13,7 +13,7 @@ fn counted(round: &str) -> String {
         "memory 0 min=1
         type Ints = array(mut i32)
         global Scale: mut i32 = 3
-        export func f(%n: i32, %p: i32, %q: i32, %ints: ref @Ints) {{
+        export func f(%n: i32, %p: i32, %q: i32, %ints: ref @Ints, %other: ref @Ints) {{
           jump head(0)
         head(%i: i32):
           %more = i32.lt_u %i, %n
@@ -191,6 +191,36 @@ fn a_stored_value_is_carried_to_the_round_that_reads_it() {
         reed_mir::text::print(&crate::run(&crate::parse(&round(offset)), "carry").0).matches("i32.clz").count()
     };
     assert_eq!([loads(4), loads(8)], [2, 1], "only a loop that carries a value has its first round written out");
+}
+
+#[test]
+fn a_round_that_the_loop_asks_for_runs_apart() {
+    let stores = |test: &str| {
+        let round = format!("%after = i32.add %i, 1\n%edge = {test}\n%x = select i32 7, 9, %edge\ni32.store %to, %x");
+        reed_mir::text::print(&crate::run(&crate::parse(&counted(&round)), "peel").0).matches("i32.store").count()
+    };
+    assert_eq!(["i32.eqz %i", "i32.eq %after, %n", "i32.gt_u %n, %after"].map(stores), [2; 3]);
+    assert_eq!(["i32.eq %i, 1", "i32.eq %i, %n", "i32.lt_s %after, %n"].map(stores), [1; 3]);
+}
+
+#[test]
+fn an_element_is_carried_past_a_store_that_may_be_to_its_array() {
+    let round = |index: &str| {
+        counted(&format!(
+            "%after = i32.add %i, 1\n%a = array.get @Ints %ints, %i\n%b = array.get @Ints %ints, %after
+            %sum = i32.add %a, %b\narray.set @Ints %other, {index}, %sum"
+        ))
+    };
+    check("carry", &round("%i"), &[], &["ref.eq"]);
+    check("carry", &round("%after"), &["ref.eq"], &[]);
+    let loads = |index| {
+        reed_mir::text::print(&crate::run(&crate::parse(&round(index)), "carry").0).matches("array.get").count()
+    };
+    assert_eq!(
+        ["%i", "%after", "%p"].map(loads),
+        [3, 3, 2],
+        "two in the first round and one in the others, if carried"
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod expression;
 mod loops;
 mod relations;
 mod statement;
+mod stencils;
 mod vectors;
 
 use fastrand::Rng;
