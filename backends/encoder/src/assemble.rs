@@ -35,6 +35,7 @@ fn assemble_as_is<Buffers: Default>(
         let func = &unit.module.funcs[id];
         let missing = || BackendError::Failed(format!("function `{}` has no body and is not imported", func.name));
         let body = func.body.as_ref().ok_or_else(missing)?;
+        body.warm_up();
         literals::check(body)?;
         in_function(&func.name, || {
             listing.reset(&unit, func);

@@ -11,7 +11,8 @@ use std::borrow::Cow;
 
 /// Refuses a body that has a long literal.
 pub(crate) fn check(body: &Body) -> Result<(), BackendError> {
-    match body.placed().find(|&inst| is_oversized(body, inst)) {
+    let may_have_one = body.ops().fold(false, |found, op| found | (op == Op::ArrayNewFixed));
+    match may_have_one.then(|| body.placed().find(|&inst| is_oversized(body, inst))).flatten() {
         Some(inst) => Err(FIXED_ARRAY.exceeded("an array literal", body.args(inst).len())),
         None => Ok(()),
     }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use reed_diag::Diagnostic;
-use reed_mir::sites::SiteTable;
+use reed_mir::sites::CheckSites;
 use reed_mir::{Artifact, Backend, BackendError, BackendOptions, Crash, CustomSection, Features, spelling};
 use wasm_encoder::Section;
 
@@ -42,14 +42,17 @@ pub(crate) fn emit(backend: &dyn Backend, mut program: Program, options: &Option
     }
     let stopwatch = Stopwatch::start();
     let settings = BackendOptions { goal, checked: mode.is_checked(), features, strip, all_sites };
-    let Artifact { mut bytes, sites } =
-        match catch_unwind(AssertUnwindSafe(|| backend.emit(&program.module, &settings))) {
-            Ok(Ok(artifact)) => artifact,
-            Ok(Err(error)) => return Err(program.report.with([refusal(name, &error)])),
-            Err(payload) => {
-                return Err(program.report.with([crashed(&format!("backend `{name}`"), Crash::from_payload(payload))]));
-            }
-        };
+    let (emitted, checks) = rayon::join(
+        || catch_unwind(AssertUnwindSafe(|| backend.emit(&program.module, &settings))),
+        || (!strip).then(|| CheckSites::new(&program.module)),
+    );
+    let Artifact { mut bytes, sites } = match emitted {
+        Ok(Ok(artifact)) => artifact,
+        Ok(Err(error)) => return Err(program.report.with([refusal(name, &error)])),
+        Err(payload) => {
+            return Err(program.report.with([crashed(&format!("backend `{name}`"), Crash::from_payload(payload))]));
+        }
+    };
     program.timings.push(stopwatch.stop("backend"));
 
     // The tests vouch for the built-in backends, so a release build does not spend the user's time on their output.
@@ -62,9 +65,9 @@ pub(crate) fn emit(backend: &dyn Backend, mut program: Program, options: &Option
         program.timings.push(stopwatch.stop("validate"));
     }
 
-    if !strip {
+    if let Some(checks) = checks {
         let stopwatch = Stopwatch::start();
-        let table = SiteTable::new(&program.module, &sites, goal);
+        let table = checks.with_code(&sites, goal);
         if !table.is_empty() {
             let CustomSection { name, bytes: data } = table.into_section();
             wasm_encoder::CustomSection { name: name.into(), data: data.into() }.append_to(&mut bytes);

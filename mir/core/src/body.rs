@@ -121,7 +121,7 @@ struct Inst {
     op: Op,
     /// How many of `args` are operands; [`POOLED`] makes them a start and a length in the operand pool.
     arity: u8,
-    /// An index into [`COMMON_IMMS`] followed by the body's own.
+    /// An index into [`COMMON_IMMS`] followed by the body's own, or [`INLINE_I32`].
     imm: u32,
     args: [Value; 2],
 }
@@ -129,6 +129,8 @@ struct Inst {
 const _: () = assert!(size_of::<Inst>() == Body::INSTRUCTION_BYTES);
 
 const POOLED: u8 = 3;
+/// An `i32` constant, the commonest immediate by far, whose bits are in the first of the unused `args`.
+const INLINE_I32: u32 = u32::MAX;
 
 const COMMON_IMMS: [Imm; 9] = {
     let mut imms = [Imm::None; 9];
@@ -162,6 +164,9 @@ pub struct Body {
     text_ends: Vec<u32>,
     #[serde(skip)]
     constants: FxHashMap<(Op, Imm), Value>,
+    /// The `i32` constants, which are not among the others.
+    #[serde(skip)]
+    words: FxHashMap<i32, Value>,
 }
 
 impl Body {
@@ -176,16 +181,16 @@ impl Body {
 
     /// Makes room for `count` more values.
     pub fn reserve(&mut self, count: usize) {
-        self.insts.reserve(count);
-        self.types.reserve(count);
-        self.positions.reserve(count);
+        self.insts.reserve_exact(count);
+        self.types.reserve_exact(count);
+        self.positions.reserve_exact(count);
     }
 
     /// Makes room for what a new body of about `count` instructions has besides them.
     pub(crate) fn reserve_tables(&mut self, count: usize) {
-        self.imms.reserve(count / 3);
+        self.imms.reserve(count / 5);
         self.names.reserve(count / 6);
-        self.constants.reserve((count / 8).min(64));
+        self.words.reserve((count / 6).min(56));
         self.text.reserve(count / 2);
         self.text_ends.reserve(count / 12);
     }
@@ -199,10 +204,11 @@ impl Body {
     /// The immediate of a value.
     #[inline]
     pub fn imm(&self, value: Value) -> Imm {
-        let index = self.insts[value.index()].imm as usize;
-        match index.checked_sub(COMMON_IMMS.len()) {
+        let Inst { imm, args, .. } = self.insts[value.index()];
+        match (imm as usize).checked_sub(COMMON_IMMS.len()) {
+            _ if imm == INLINE_I32 => Imm::Const(Const::I32(args[0].as_bits() as i32)),
             Some(own) => self.imms[own],
-            None => COMMON_IMMS[index],
+            None => COMMON_IMMS[imm as usize],
         }
     }
 
@@ -301,9 +307,27 @@ impl Body {
         self.insts[value.index()] = self.pack(op, imm, args);
     }
 
+    /// Makes `value` the instruction that `unplaced` is, of that type. `unplaced` must not be used again.
     #[inline]
-    fn pack(&mut self, op: Op, imm: Imm, args: &[Value]) -> Inst {
-        let imm = match imm {
+    pub fn copy_over(&mut self, value: Value, unplaced: Value) {
+        self.insts[value.index()] = self.insts[unplaced.index()];
+        self.types[value.index()] = self.types[unplaced.index()];
+    }
+
+    /// Changes the immediate of an instruction that has operands.
+    #[inline]
+    pub fn set_imm(&mut self, value: Value, imm: Imm) {
+        debug_assert!(!self.args(value).is_empty());
+        let recent = self.imms.len().saturating_sub(8);
+        self.insts[value.index()].imm = match self.imms[recent..].iter().position(|&other| other == imm) {
+            Some(found) => (COMMON_IMMS.len() + recent + found) as u32,
+            None => self.store_imm(imm),
+        };
+    }
+
+    #[inline]
+    fn store_imm(&mut self, imm: Imm) -> u32 {
+        let index = match imm {
             Imm::None => 0,
             Imm::Int(ty) => ty as usize + 1,
             _ => {
@@ -311,8 +335,16 @@ impl Body {
                 COMMON_IMMS.len() + self.imms.len() - 1
             }
         };
+        index as u32
+    }
+
+    #[inline]
+    fn pack(&mut self, op: Op, imm: Imm, args: &[Value]) -> Inst {
         let unused = Value::reserved_value();
         let (arity, args) = match *args {
+            [] if let Imm::Const(Const::I32(bits)) = imm => {
+                return Inst { op, arity: 0, imm: INLINE_I32, args: [Value::from_bits(bits as u32), unused] };
+            }
             [] => (0, [unused; 2]),
             [a] => (1, [a, unused]),
             [a, b] => (2, [a, b]),
@@ -322,18 +354,27 @@ impl Body {
                 (POOLED, [Value::new(start), Value::new(args.len())])
             }
         };
-        Inst { op, arity, imm: imm as u32, args }
+        Inst { op, arity, imm: self.store_imm(imm), args }
     }
 
     /// The one value for a [floating](Effects::floats) op with this immediate.
     #[inline]
     pub fn floating(&mut self, op: Op, imm: Imm) -> Value {
-        if let Some(&value) = self.constants.get(&(op, imm)) {
-            return value;
+        let next = Value::new(self.insts.len());
+        let value = self.index_constant(op, imm, next);
+        if value == next {
+            self.add(op, imm, &[], typing::result(op, imm), Position::NONE);
         }
-        let value = self.add(op, imm, &[], typing::result(op, imm), Position::NONE);
-        self.constants.insert((op, imm), value);
         value
+    }
+
+    /// The value that stands for a floating op, which is `value` if there was none.
+    #[inline]
+    fn index_constant(&mut self, op: Op, imm: Imm, value: Value) -> Value {
+        match imm {
+            Imm::Const(Const::I32(word)) => *self.words.entry(word).or_insert(value),
+            _ => *self.constants.entry((op, imm)).or_insert(value),
+        }
     }
 
     /// The one value for a constant.
@@ -440,11 +481,30 @@ impl Body {
             let alias = inst.op != Op::Alias || (inst.arity == 1 && inst.args[0].index() < count);
             let operands =
                 inst.arity < POOLED || (inst.arity == POOLED && pooled.is_some_and(|end| end <= self.operands.len()));
-            alias && operands && (inst.imm as usize) < COMMON_IMMS.len() + self.imms.len()
+            alias && operands && (inst.imm == INLINE_I32 || (inst.imm as usize) < COMMON_IMMS.len() + self.imms.len())
         };
         let texts =
             self.text_ends.is_sorted() && self.text_ends.iter().all(|&end| self.text.is_char_boundary(end as usize));
         texts && self.types.len() == count && self.positions.len() == count && self.insts.iter().all(readable)
+    }
+
+    /// The op of every value, garbage included. Scanning this is much quicker than walking the blocks.
+    #[inline]
+    pub fn ops(&self) -> impl Iterator<Item = Op> {
+        self.insts.iter().map(|inst| inst.op)
+    }
+
+    /// Reads the body once in sequence. One that has left the processor's cache comes back several times as fast that
+    /// way as through a walk that waits for each part in turn.
+    pub fn warm_up(&self) {
+        fn touch<T: Copy>(column: &[T]) {
+            column.iter().step_by(64 / size_of::<T>()).for_each(|item| _ = std::hint::black_box(*item));
+        }
+        self.blocks.values().for_each(|block| touch(&block.insts));
+        touch(&self.insts);
+        touch(&self.types);
+        touch(&self.imms);
+        touch(&self.operands);
     }
 
     /// Restores what a valid body loses when it is serialised, and forgets the names of its garbage.
@@ -454,7 +514,7 @@ impl Body {
         self.names.retain(|(value, _)| live[value.index()]);
         for value in (0..live.len()).filter(|&index| live[index]).map(Value::new) {
             if self.op(value).effects().floats() {
-                self.constants.entry((self.op(value), self.imm(value))).or_insert(value);
+                self.index_constant(self.op(value), self.imm(value), value);
             }
         }
     }
@@ -462,11 +522,10 @@ impl Body {
     /// Lets `change` rewrite every stored immediate and type, garbage included.
     pub(crate) fn rewrite_columns(&mut self, change: impl FnOnce(&mut [Imm], &mut [Type])) {
         change(&mut self.imms, &mut self.types);
-        self.constants.retain(|&(op, _), _| matches!(op, Op::Const | Op::SlotAddr | Op::HeapBase));
-        for index in 0..self.insts.len() {
-            let value = Value::new(index);
+        let renumbered = self.constants.extract_if(|&(op, _), _| matches!(op, Op::RefNull | Op::StaticAddr));
+        for (_, value) in renumbered.collect::<Vec<_>>() {
             if matches!(self.op(value), Op::RefNull | Op::StaticAddr) {
-                self.constants.insert((self.op(value), self.imm(value)), value);
+                self.index_constant(self.op(value), self.imm(value), value);
             }
         }
     }

@@ -53,9 +53,9 @@ impl Builder {
         Builder { body, position: Position::NONE, current: Some(entry), pending, variables, late, marks: 0 }
     }
 
-    /// Makes room for about `count` instructions, and for what usually goes with so many.
+    /// Makes room for about `count` instructions, and for what usually goes with so many, expanded checks included.
     pub fn reserve(&mut self, count: usize) {
-        self.body.reserve(count);
+        self.body.reserve(count + count * 5 / 8);
         self.body.reserve_tables(count);
         self.variables.reserve(count / 8);
     }

@@ -156,10 +156,18 @@ impl Body {
 
     /// Shows `visit` a copy of each id that the code in the blocks refers to, some of them many times.
     pub fn live_references(&self, visit: &mut impl FnMut(Reference)) {
-        self.for_each_live(|value| {
+        let mut show = |value: Value| {
             self.imm(value).references(visit);
             self.ty(value).references(visit);
-        });
+        };
+        // Only these constants refer to anything, and most bodies have none, so their operands need no look.
+        if self.ops().fold(false, |found, op| found | matches!(op, Op::RefNull | Op::StaticAddr)) {
+            self.for_each_live(show);
+        } else {
+            self.blocks
+                .values()
+                .for_each(|block| block.params.iter().chain(&block.insts).for_each(|&value| show(value)));
+        }
         let catches = self.blocks.values().flat_map(|block| &block.edges).filter_map(|edge| edge.catch);
         catches.filter_map(|catch| catch.tag).for_each(|mut tag| visit(Reference::Tag(&mut tag)));
         self.scopes.values().for_each(|&ScopeData { mut source, .. }| visit(Reference::Source(&mut source)));

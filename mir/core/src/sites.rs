@@ -72,26 +72,6 @@ pub struct Frame<'a> {
 }
 
 impl SiteTable {
-    /// The table for a legalised module and the code sites that a backend reported for it.
-    pub fn new(module: &Module, code: &[CodeSite], goal: Goal) -> SiteTable {
-        let mut panics = Vec::new();
-        for (func, sites) in module.map_bodies(|_, body| panic_sites(body)) {
-            for (site, position) in sites {
-                if site >= panics.len() {
-                    panics.resize(site + 1, (func, Position::NONE));
-                }
-                panics[site] = (func, position);
-            }
-        }
-        let mut table = SiteTable { sources: module.sources.values().cloned().collect(), ..Default::default() };
-        let mut numbering =
-            Numbering { module, scopes: vec![Vec::new(); module.funcs.len()], names: Default::default() };
-        table.panics = panics.into_iter().map(|(func, at)| numbering.spot(&mut table, func, at)).collect();
-        let traced = code.iter().filter(|site| appears_in_traces(site.op, goal) && site.position.is_known());
-        table.code = traced.map(|site| (site.offset, numbering.spot(&mut table, site.func, site.position))).collect();
-        table
-    }
-
     /// Whether it has no position at all, so that a module can do without it.
     pub fn is_empty(&self) -> bool {
         self.scopes.is_empty()
@@ -146,32 +126,64 @@ impl SiteTable {
     }
 }
 
+/// In the order of their numbers, which does not depend on the ids of the blocks.
 fn panic_sites(body: &Body) -> Vec<(usize, Position)> {
+    body.warm_up();
     let site =
         |inst: Value| Some((u32::try_from(body.as_int(*body.args(inst).get(1)?)?).ok()? as usize, body.position(inst)));
-    body.placed().filter(|&inst| body.op(inst) == Op::PanicIf).filter_map(site).collect()
+    let mut sites: Vec<_> = body.placed().filter(|&inst| body.op(inst) == Op::PanicIf).filter_map(site).collect();
+    sites.sort_by_key(|&(number, _)| number);
+    sites
 }
 
-/// Gives the scopes that sites mention their numbers in the table, callers first.
-struct Numbering<'a> {
+/// The part of a [`SiteTable`] that needs nothing from the backend, and so can be made while that runs.
+pub struct CheckSites<'a> {
     module: &'a Module,
+    table: SiteTable,
+    /// The numbers of the scopes that sites have mentioned, which are given to callers first.
     scopes: Vec<Vec<Option<i32>>>,
     names: rustc_hash::FxHashMap<&'a str, u32>,
 }
 
-impl Numbering<'_> {
-    fn spot(&mut self, table: &mut SiteTable, func: FuncId, position: Position) -> Spot {
+impl<'a> CheckSites<'a> {
+    /// Finds the checks of a legalised module.
+    pub fn new(module: &'a Module) -> CheckSites<'a> {
+        let table = SiteTable { sources: module.sources.values().cloned().collect(), ..Default::default() };
+        let mut sites =
+            CheckSites { module, table, scopes: vec![Vec::new(); module.funcs.len()], names: Default::default() };
+        for (func, body) in module.bodies() {
+            for (site, position) in panic_sites(body) {
+                let spot = sites.spot(func, position);
+                let panics = &mut sites.table.panics;
+                panics.resize(panics.len().max(site + 1), Spot::default());
+                panics[site] = spot;
+            }
+        }
+        sites
+    }
+
+    /// Adds the code sites that a backend reported.
+    pub fn with_code(mut self, code: &[CodeSite], goal: Goal) -> SiteTable {
+        let traced = code.iter().filter(|site| appears_in_traces(site.op, goal) && site.position.is_known());
+        self.table.code = traced.map(|site| (site.offset, self.spot(site.func, site.position))).collect();
+        self.table
+    }
+
+    fn spot(&mut self, func: FuncId, position: Position) -> Spot {
         let body = self.module.funcs.get(func).and_then(|func| func.body.as_ref());
         let Some(body) = body.filter(|body| position.is_known() && body.scopes.is_valid(position.scope)) else {
             return Spot::default();
         };
-        let numbers = &mut self.scopes[func.index()];
+        let (numbers, table) = (&mut self.scopes[func.index()], &mut self.table);
         numbers.resize(body.scopes.len(), None);
         let spot = |numbers: &[Option<i32>], at: Position| Spot {
             scope: numbers[at.scope.index()].unwrap_or_default(),
             line: at.line as i32,
             column: at.column,
         };
+        if numbers[position.scope.index()].is_some() {
+            return spot(numbers, position);
+        }
         let chain = std::iter::successors(Some(position.scope), |&scope| Some(body.scopes[scope].caller?.scope));
         let unnumbered: Vec<Scope> = chain.take_while(|scope| numbers[scope.index()].is_none()).collect();
         for scope in unnumbered.into_iter().rev() {

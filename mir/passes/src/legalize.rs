@@ -18,10 +18,14 @@ use reed_mir::*;
 
 pub(crate) fn run(module: &mut Module, context: &Context) {
     let mut needs = module.update_bodies(|_, func, body| {
-        irreducible::fix(body);
-        let mut sites = checks::expand(body, context.features);
+        body.warm_up();
+        let (checks, has_addresses) = body.ops().fold((0, false), |(checks, has_addresses), op| {
+            (checks + usize::from(op.effects().is_check()), has_addresses | matches!(op, Op::StaticAddr | Op::HeapBase))
+        });
+        let cfg = irreducible::fix(body);
+        let mut sites = checks::expand(body, &cfg, checks, context.features);
         let frame = frames::Frame::plan(body, &mut sites);
-        Needs { func, sites, frame }
+        Needs { func, sites, frame, has_addresses }
     });
     let panics = panics::Panics::add(module, &mut needs, context);
     let framed: Vec<FuncId> = needs.iter().filter(|needs| needs.frame.is_some()).map(|needs| needs.func).collect();
@@ -35,6 +39,9 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
         let mut cursor = Cursor::new(body);
         if let Some(needs) = needs {
             panics.connect(cursor.body, needs);
+        }
+        if needs.is_none_or(|needs| needs.has_addresses) {
+            layout::resolve_addresses(cursor.body, &memory, true);
         }
         frames::lower(&mut cursor, needs.and_then(|needs| needs.frame.as_ref()), &memory);
         if let Some(entries) = &entries {
@@ -52,6 +59,7 @@ struct Needs {
     func: FuncId,
     sites: checks::Sites,
     frame: Option<frames::Frame>,
+    has_addresses: bool,
 }
 
 /// Adds a global with a constant first value.

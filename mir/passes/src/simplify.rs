@@ -14,9 +14,10 @@ use crate::dead;
 use crate::promote::promote;
 use crate::util::*;
 use fold::Folded;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
 use reed_mir::*;
-use rustc_hash::FxHashMap;
-use std::collections::hash_map::Entry;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use versions::Versions;
 
 /// A round that removes edges can make more values constant; later passes find what a third round would.
@@ -84,8 +85,8 @@ struct Walk<'a> {
     dominators: &'a Dominators,
     block: Block,
     versions: Versions,
-    /// An entry holds in the blocks that its own dominates.
-    known: FxHashMap<Key, (Value, Block)>,
+    /// An entry holds in the blocks that its own dominates. It is dropped after those, which keeps the table in the cache.
+    known: IndexMap<Key, (Value, Block), FxBuildHasher>,
     /// Whether a condition is non-zero in the blocks that this one dominates.
     truths: FxHashMap<Value, (bool, Block)>,
 }
@@ -100,7 +101,7 @@ fn walk(scene: &Scene, body: &mut Body) -> bool {
         dominators: &dominators,
         block: Block::ENTRY,
         versions: Versions::new(scene, body, &cfg, &dominators, reducible),
-        known: FxHashMap::with_capacity_and_hasher(size(body), Default::default()),
+        known: IndexMap::with_capacity_and_hasher(size(body).min(256), FxBuildHasher),
         truths: FxHashMap::default(),
     };
     let mut incoming = vec![Incoming::Nothing; body.value_count()];
@@ -108,10 +109,17 @@ fn walk(scene: &Scene, body: &mut Body) -> bool {
     reached[0] = true;
     let mut changed = false;
     let mut cursor = Cursor::new(body);
+    // For each dominator of the current block: where its subtree ends, and how much was known before it.
+    let mut open: Vec<(u32, usize)> = Vec::new();
     for &block in dominators.preorder() {
         if !reached[block.index()] {
             continue;
         }
+        let span = dominators.span(block);
+        while let Some((_, known)) = open.pop_if(|(end, _)| *end <= span.start) {
+            walk.known.truncate(known);
+        }
+        open.push((span.end, walk.known.len()));
         walk.block = block;
         walk.versions.enter(&cfg, block);
         if reducible && !cfg.is_header(block) {

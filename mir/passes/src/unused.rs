@@ -199,12 +199,15 @@ fn mark_roots(module: &mut Module, initial: &[Vec<ElemId>], marks: &mut Marks) {
 
 /// The items that a body needs, which include the panic handler if it can panic.
 fn mentioned(body: &Body, module: &Module) -> Vec<Key> {
-    let mut keys = Vec::new();
+    let mut keys = Vec::with_capacity(64);
+    body.warm_up();
     body.live_references(&mut |reference| keys.extend(Some(key(&reference)).filter(|key| keys.last() != Some(key))));
     let main = (MEMORY, MemoryId::MAIN.as_u32());
     if !module.memories.is_empty() && !keys.contains(&main) {
         let mut is_implied = !body.slots.is_empty();
-        body.for_each_live(|value| is_implied |= body.op(value) == Op::HeapBase);
+        if body.ops().any(|op| op == Op::HeapBase) {
+            body.for_each_live(|value| is_implied |= body.op(value) == Op::HeapBase);
+        }
         keys.extend(is_implied.then_some(main));
     }
     let panics = |inst: Value| body.op(inst).effects().is_check() || body.op(inst) == Op::Panic;

@@ -15,7 +15,7 @@ pub const INPUT: u32 = 77;
 pub struct Shape {
     /// The name of the shape and of its root file.
     pub name: &'static str,
-    /// The largest size to measure: a million lines, or what engines allow in one function.
+    /// The largest size that is sure to build: a million lines, or about what engines allow in one function.
     pub most: usize,
     make: fn(u32, &mut Source) -> u32,
 }
@@ -32,7 +32,7 @@ pub const ALL: &[Shape] = &[
     Shape { name: "live_locals", most: 80_000, make: live_locals },
     Shape { name: "many_loops", most: 100_000, make: many_loops },
     Shape { name: "many_types", most: 1_000_000, make: many_types },
-    Shape { name: "many_generics", most: 100_000, make: many_generics },
+    Shape { name: "many_generics", most: 1_000_000, make: many_generics },
     Shape { name: "many_globals", most: 1_000_000, make: many_globals },
     Shape { name: "many_files", most: 1_000_000, make: many_files },
     Shape { name: "call_chain", most: 1_000_000, make: call_chain },

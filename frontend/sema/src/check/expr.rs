@@ -71,10 +71,43 @@ impl From<Operand> for Term {
 
 impl Checker<'_> {
     /// The value of an expression.
-    #[inline]
     pub(super) fn expr(&mut self, id: ExprId, want: Want) -> Operand {
+        // Most expressions are one of these, which can only be values and so need no `Term`.
+        match self.tree[id].kind {
+            ExprKind::Int(value) => self.integer_literal(value.into(), self.range(id)),
+            ExprKind::Binary { .. } => self.infix(id, want),
+            ExprKind::Name(name) if let Some(index) = self.plain_local(name) => self.plain_value(index),
+            _ => self.term_value(id, want),
+        }
+    }
+
+    #[inline(never)]
+    fn term_value(&mut self, id: ExprId, want: Want) -> Operand {
         let term = self.term(id, want);
         self.operand(term, id, want)
+    }
+
+    /// Walks down a chain of infix operations and back up, without recursion.
+    fn infix(&mut self, mut id: ExprId, mut want: Want) -> Operand {
+        let floor = self.spine.len();
+        while let ExprKind::Binary { op, lhs, .. } = self.tree[id].kind
+            && !matches!(op, BinaryOp::And | BinaryOp::Or)
+        {
+            self.spine.push((id, want));
+            (id, want) = (lhs, if op.is_comparison() { Want::Any } else { want.of_operand() });
+        }
+        self.demands.depth += 1;
+        let mut value = match self.tree[id].kind {
+            ExprKind::Binary { op, .. } => self.logical(op, id),
+            _ => self.expr(id, want),
+        };
+        while self.spine.len() > floor {
+            (id, want) = self.spine.pop().expect("the spine is above its floor");
+            let ExprKind::Binary { op, lhs, rhs } = self.tree[id].kind else { unreachable!("only these were pushed") };
+            value = self.binary(op, (value, self.range(lhs)), rhs, self.site(id, op.spelling().len()), want);
+        }
+        self.demands.depth -= 1;
+        value
     }
 
     /// The value of an expression, converted to `ty`.
@@ -89,15 +122,14 @@ impl Checker<'_> {
         Operand::ERROR
     }
 
-    /// Walks down a chain of infix and postfix operations and back up, without recursion.
+    /// Walks down a chain of postfix operations and back up, without recursion.
     pub(super) fn term(&mut self, mut id: ExprId, mut want: Want) -> Term {
         let floor = self.spine.len();
         loop {
             let kind = &self.tree[id].kind;
             let Some(head) = kind.head() else { break };
             let of_head = match *kind {
-                ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, .. } => break,
-                ExprKind::Binary { op, .. } if !op.is_comparison() => want.of_operand(),
+                ExprKind::Binary { .. } => break,
                 ExprKind::Call { .. } => Want::Callee,
                 ExprKind::Instantiate { .. } if want == Want::Callee => want,
                 ExprKind::Dot { .. } | ExprKind::TupleIndex { .. } if want == Want::Place => want,
@@ -131,9 +163,6 @@ impl Checker<'_> {
             ref kind => {
                 let value = self.operand(term, head, Want::Any);
                 Term::Value(match *kind {
-                    ExprKind::Binary { op, rhs, .. } => {
-                        self.binary(op, (value, self.range(head)), rhs, self.site(id, op.spelling().len()), want)
-                    }
                     ExprKind::Arrow { name, .. } => return self.arrow(value, name, self.site(id, 2)),
                     ExprKind::Cast { op, ty, .. } => self.cast(op, value, ty, id),
                     ExprKind::Is { ty, .. } => self.is(value, ty, self.site(id, 2)),
@@ -147,7 +176,7 @@ impl Checker<'_> {
         let ast::Expr { ref kind, range, .. } = self.tree[id];
         Term::Value(match *kind {
             ExprKind::Name(name) => return self.name(name, want),
-            ExprKind::Int(value) => self.integer_literal(value.into(), range),
+            ExprKind::Int(_) | ExprKind::Binary { .. } => self.expr(id, want),
             ExprKind::Paren(inner) => return self.term(inner, want),
             ExprKind::Unary { op: UnaryOp::Deref, operand } => return self.dereference(operand, self.site(id, 1)),
             ExprKind::Unary { op: UnaryOp::AddressOf, operand } => self.address_of(operand, range),
@@ -155,7 +184,6 @@ impl Checker<'_> {
                 let value = self.expr(operand, want.of_operand());
                 self.unary(op, value, self.site(id, 1), range)
             }
-            ExprKind::Binary { op, .. } => self.logical(op, id),
             ExprKind::Assign { op, place, value } => self.assign(op, place, value, id),
             ExprKind::Block(block) => self.block(block, want),
             ExprKind::If { branches, otherwise } => self.if_chain(branches, otherwise, want),

@@ -92,12 +92,42 @@ impl Kept {
 
 impl Checker<'_> {
     #[inline]
-    pub(super) fn local(&mut self, name: IdentId, want: Want) -> Option<Term> {
-        let (index, range) = (*self.locals.current.get(&self.tree.symbol(name))? as usize, self.range(name));
+    fn use_local(&mut self, name: IdentId, index: usize) {
         self.locals.stack[index].used = true;
         if self.p.options.index {
             self.mention_local(name, index);
         }
+    }
+
+    /// Uses the local of this name if it is one WebAssembly value that is not in memory, and gives its number.
+    #[inline]
+    pub(super) fn plain_local(&mut self, name: IdentId) -> Option<usize> {
+        let index = *self.locals.current.get(&self.tree.symbol(name))? as usize;
+        match self.locals.stack[index].kept {
+            Kept::Value(Operand { repr: Repr::One(_), .. }) => {}
+            Kept::Place(Place { location: Location::Variables(_), ty, .. }) if !ty.is_compound() => {}
+            _ => return None,
+        }
+        self.use_local(name, index);
+        Some(index)
+    }
+
+    /// The value of a [`plain_local`](Self::plain_local).
+    #[inline]
+    pub(super) fn plain_value(&mut self, index: usize) -> Operand {
+        match self.locals.stack[index].kept {
+            Kept::Value(Operand { repr: Repr::One(value), ty, note }) => Operand::one(ty, value).noted(note),
+            Kept::Place(Place { location: Location::Variables(variable), ty, .. }) => {
+                Operand::one(ty, self.b.get(variable))
+            }
+            _ => Operand::ERROR,
+        }
+    }
+
+    #[inline]
+    pub(super) fn local(&mut self, name: IdentId, want: Want) -> Option<Term> {
+        let (index, range) = (*self.locals.current.get(&self.tree.symbol(name))? as usize, self.range(name));
+        self.use_local(name, index);
         let local = &self.locals.stack[index];
         Some(match &local.kept {
             Kept::Value(value) if want == Want::Place => {

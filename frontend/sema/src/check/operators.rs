@@ -135,7 +135,7 @@ impl Checker<'_> {
     }
 
     /// Converts two operands to the one of their types that holds the other.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unify(
         &mut self,
         operator: &str,
@@ -144,14 +144,28 @@ impl Checker<'_> {
         site: TextRange,
     ) -> Option<(Ty, Scalar, Scalar)> {
         let (a, b) = (left.0.ty, right.0.ty);
-        let ty =
-            if a == b && !a.is_absent() { a.or_default() } else { self.common_type(operator, &left, &right, site)? };
+        let ty = match (a, b) {
+            (Ty::Int(_), Ty::Integer) => a,
+            _ if a == b && !a.is_absent() => a.or_default(),
+            _ => self.common_type(operator, &left, &right, site)?,
+        };
         if ty.is_compound() {
             self.bad_operand(operator, ty, site);
             return None;
         }
-        let (a, b) = (self.coerce(left.0, ty, left.1), self.coerce(right.0, ty, right.1));
-        Some((ty, self.scalar(&a), self.scalar(&b)))
+        Some((ty, self.scalar_as(&left, ty), self.scalar_as(&right, ty)))
+    }
+
+    #[inline]
+    fn scalar_as(&mut self, (operand, range): &Side, ty: Ty) -> Scalar {
+        let converted = match operand.repr {
+            _ if operand.ty == ty => return self.scalar(operand),
+            Repr::Untyped(node) if let Some(constant) = self.fitting_literal(node, ty) => {
+                return Scalar::Known(constant);
+            }
+            _ => self.coerce(operand.clone(), ty, *range),
+        };
+        self.scalar(&converted)
     }
 
     fn common_type(&mut self, operator: &str, left: &Side, right: &Side, site: TextRange) -> Option<Ty> {

@@ -93,10 +93,7 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn load(&mut self, mut place: Place) -> Operand {
-        match place.location {
-            Location::Variables(variable) if !place.ty.is_compound() => Operand::one(place.ty, self.b.get(variable)),
-            _ => self.load_from(&mut place),
-        }
+        self.load_from(&mut place)
     }
 
     /// Loads from a place that will be used again.
@@ -106,6 +103,7 @@ impl Checker<'_> {
         let ty = place.ty;
         let value = match place.location {
             Location::Memory(address) => return self.read(address, ty),
+            Location::Variables(variable) if !ty.is_compound() => self.b.get(variable),
             Location::Variables(first) => {
                 let variables = (first.as_u32()..).map(Variable::from_u32).take(self.layout(ty).scalars as usize);
                 return Operand::many(ty, variables.map(|variable| self.b.get(variable)).collect());

@@ -114,10 +114,17 @@ impl Checker<'_> {
     /// Evaluates `node` in `ty`, which is a float type if there is a float in it.
     #[inline]
     pub(super) fn settle(&mut self, node: u32, ty: Ty) -> Operand {
-        match (self.untyped[node as usize].kind, ty) {
-            (Kind::Int(value), Ty::Int(int)) if int.fits(value) => Operand::int(int, value),
-            _ => self.settle_tree(node, ty),
+        match self.fitting_literal(node, ty) {
+            Some(constant) => Operand::scalar(ty, Scalar::Known(constant)),
+            None => self.settle_tree(node, ty),
         }
+    }
+
+    /// The value of `node` in `ty`, if it is a single integer that fits.
+    #[inline]
+    pub(super) fn fitting_literal(&self, node: u32, ty: Ty) -> Option<Const> {
+        let (Kind::Int(value), Ty::Int(int)) = (self.untyped[node as usize].kind, ty) else { return None };
+        int.fits(value).then(|| int.constant(value))
     }
 
     fn settle_tree(&mut self, node: u32, ty: Ty) -> Operand {

@@ -28,25 +28,32 @@ impl Cfg {
     /// Walks the graph from the entry.
     pub fn new(body: &Body) -> Cfg {
         let count = body.blocks.len();
+        // Blocks are large, so they are read once and in sequence. The walk then jumps about in these two lists.
+        let (mut starts, mut targets) = (Vec::with_capacity(count + 1), Vec::with_capacity(2 * count));
+        for data in body.blocks.values() {
+            starts.push(targets.len() as u32);
+            targets.extend(data.edges.iter().map(|edge| edge.target));
+        }
+        starts.push(targets.len() as u32);
+        let successors = |block: Block| &targets[starts[block.index()] as usize..starts[block.index() + 1] as usize];
+
         let mut rank = vec![UNREACHABLE; count];
         let mut order = Vec::with_capacity(count);
         let mut tree = Vec::with_capacity(count);
-        // Edges are tried last to first, which puts the first edge's target first in the reversed order.
-        let mut stack = vec![(0u32, body.blocks[Block::ENTRY].edges.len())];
+        let mut stack = Vec::with_capacity(count.min(64));
+        stack.push((0u32, successors(Block::ENTRY).iter()));
         tree.push((Block::ENTRY, 0));
         rank[0] = 0;
         while let Some((number, untried)) = stack.last_mut() {
-            let block = tree[*number as usize].0;
-            if *untried == 0 {
-                order.push(block);
+            // Edges are tried last to first, which puts the first edge's target first in the reversed order.
+            let Some(&target) = untried.next_back() else {
+                order.push(tree[*number as usize].0);
                 stack.pop();
                 continue;
-            }
-            *untried -= 1;
-            let target = body.blocks[block].edges[*untried].target;
+            };
             if std::mem::replace(&mut rank[target.index()], 0) == UNREACHABLE {
                 tree.push((target, *number));
-                stack.push((tree.len() as u32 - 1, body.blocks[target].edges.len()));
+                stack.push((tree.len() as u32 - 1, successors(target).iter()));
             }
         }
         order.reverse();
@@ -54,7 +61,7 @@ impl Cfg {
             rank[block.index()] = number;
         }
         let edges = order.iter().flat_map(|&block| {
-            (0..).zip(&body.blocks[block].edges).map(move |(edge, to)| (to.target.index(), Predecessor { block, edge }))
+            (0..).zip(successors(block)).map(move |(edge, to)| (to.index(), Predecessor { block, edge }))
         });
         let predecessors = Groups::new(count, edges);
         Cfg { order, rank, tree, predecessors }

@@ -14,6 +14,8 @@ pub(super) struct Failure {
 /// A `panic_if` that has neither its function nor its site number yet.
 pub(super) struct Site {
     pub inst: Value,
+    /// The constant that is to hold its number.
+    pub number: Value,
     pub failure: Failure,
     pub message: Option<TextId>,
 }
@@ -26,17 +28,6 @@ pub(super) struct Sites {
 }
 
 impl Sites {
-    /// Puts the sites in reverse postorder, so that their numbers do not depend on those of the blocks.
-    fn follow_graph(&mut self, body: &Body) {
-        if self.all.len() > 1 && body.blocks.len() > 1 {
-            let mut ranks = vec![u32::MAX; body.value_count()];
-            for (rank, &block) in (0..).zip(Cfg::new(body).order()) {
-                body.blocks[block].insts.iter().for_each(|inst| ranks[inst.index()] = rank);
-            }
-            self.all.sort_by_key(|site| ranks[site.inst.index()]);
-        }
-    }
-
     /// Makes a `panic_if` that is not yet in any block.
     pub fn add(&mut self, c: &mut Cursor, failed: Value, panic: Panic, operands: &[(IntType, Value)]) -> Value {
         let (kind, message) = match panic {
@@ -44,7 +35,8 @@ impl Sites {
             Panic::Text(text) => (PanicKind::Explicit, Some(text)),
         };
         let mut failure = Failure { kind, operands: [None; 3] };
-        let mut args = Values::from_slice(&[failed, failed]);
+        let number = c.body.add(Op::Const, Imm::Const(Const::I32(0)), &[], Type::I32, Position::NONE);
+        let mut args = Values::from_slice(&[failed, number]);
         for (slot, &(ty, value)) in failure.operands.iter_mut().zip(operands) {
             *slot = Some(ty.carrier());
             args.push(value);
@@ -54,22 +46,29 @@ impl Sites {
             args.push(failed);
         }
         let inst = c.body.add(Op::PanicIf, Imm::None, &args, Type::Void, c.position);
-        self.all.push(Site { inst, failure, message });
+        self.all.push(Site { inst, number, failure, message });
         inst
     }
 }
 
-pub(super) fn expand(body: &mut Body, features: Features) -> Sites {
-    let mut expander = Expander { sites: Sites::default(), features, aliased: false };
+/// What a check usually adds: a result, a condition, a site number and a `panic_if`.
+const VALUES_PER_CHECK: usize = 4;
+
+/// Expands a body's `checks`. The sites come in the order of the graph, so that they do not depend on the blocks' ids.
+pub(super) fn expand(body: &mut Body, cfg: &Cfg, checks: usize, features: Features) -> Sites {
+    body.reserve(checks * VALUES_PER_CHECK);
+    let sites = Sites { all: Vec::with_capacity(checks), first: 0 };
+    let mut expander = Expander { sites, features, aliased: false };
     let mut cursor = Cursor::new(body);
-    cursor.rewrite_all(|c, inst| !c.body.op(inst).needs_legalizing() || expander.expand(c, inst));
+    for &block in cfg.order() {
+        cursor.rewrite(block, |c, inst| !c.body.op(inst).needs_legalizing() || expander.expand(c, inst));
+    }
     if !features.has(Feature::SignExtension) {
         cursor.rewrite_all(extend_by_shifts);
     }
     if expander.aliased {
         body.resolve_aliases();
     }
-    expander.sites.follow_graph(body);
     expander.sites
 }
 
@@ -120,7 +119,9 @@ impl Expander {
         }
         if op == Op::Panic {
             c.body.replace(inst, Op::Unreachable, Imm::None, &[]);
-        } else if let Some(result) = result {
+        } else if let Some(result) = result
+            && !take_over(c, start, inst, result)
+        {
             c.body.alias(inst, result);
             self.aliased = true;
         }
@@ -176,6 +177,17 @@ impl Expander {
         };
         choices[usize::from(from == Type::F64) + 2 * usize::from(self.features.has(Feature::SaturatingFloatToInt))]
     }
+}
+
+/// Makes `check` compute `result` in its place, if that was emitted from `start` on, so that no use has to change.
+fn take_over(c: &mut Cursor, start: usize, check: Value, result: Value) -> bool {
+    let Some(at) = c.insts[start..].iter().position(|&inst| inst == result) else { return false };
+    c.body.copy_over(check, result);
+    c.insts[start + at] = check;
+    for &later in &c.insts[start + at + 1..] {
+        c.body.args_mut(later).iter_mut().filter(|arg| **arg == result).for_each(|arg| *arg = check);
+    }
+    true
 }
 
 /// Whether `value` is negative or `value how limit`, where the limit is not negative.

@@ -1,7 +1,7 @@
 //! Gives a function its frame on the shadow stack, and turns symbolic addresses into real ones.
 
 use super::checks::Sites;
-use super::layout::{self, Allocator, Limit, MemoryMap, STACK_ALIGN, Stack};
+use super::layout::{Allocator, Limit, MemoryMap, STACK_ALIGN, Stack};
 use crate::util::Cursor;
 use reed_mir::*;
 
@@ -56,7 +56,6 @@ impl Frame {
 }
 
 pub(super) fn lower(c: &mut Cursor, frame: Option<&Frame>, map: &MemoryMap) {
-    layout::resolve_addresses(c.body, map, true);
     let mut address = None;
     if let Some(stack) = map.stack {
         let landings = handler_landings(c.body);

@@ -9,14 +9,12 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 
-pub(super) fn fix(body: &mut Body) {
-    if body.blocks.len() < 3 {
-        return;
-    }
+/// Returns the graph that the body has afterwards.
+pub(super) fn fix(body: &mut Body) -> Cfg {
     let cfg = Cfg::new(body);
     cfg.clear_unreachable(body);
     if !cfg.order().iter().any(|&block| cfg.is_header(block)) || Dominators::new(&cfg).is_reducible(&cfg) {
-        return;
+        return cfg;
     }
     // The edges into a region's blocks all come from the region or from what was taken out of it as a header.
     let mut sources: Vec<Vec<Predecessor>> = body.blocks.keys().map(|block| cfg.predecessors(block).to_vec()).collect();
@@ -37,6 +35,7 @@ pub(super) fn fix(body: &mut Body) {
             regions.push(cycle);
         }
     }
+    Cfg::new(body)
 }
 
 /// The strongly connected parts of `region` that have more than one block.

@@ -4,7 +4,7 @@ use super::checks::Failure;
 use super::{Generate, Needs, add_exported_global, get_global};
 use reed_mir::arith::{self, Overflow};
 use reed_mir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
 /// The function for each failure, and the number of each of the program's own messages.
@@ -28,7 +28,7 @@ impl Panics {
     /// Numbers the sites, and adds what they need to the module.
     pub fn add(module: &mut Module, needs: &mut [Needs], context: &Context) -> Panics {
         let mut panics = Panics { numbered: !context.strip, ..Panics::default() };
-        let (mut failures, mut messages, mut count) = (BTreeSet::new(), Vec::new(), 0);
+        let (mut failures, mut messages, mut count) = (FxHashSet::default(), Vec::new(), 0);
         for Needs { func, sites, .. } in needs.iter_mut() {
             sites.first = count;
             count += sites.all.len() as u32;
@@ -59,7 +59,7 @@ impl Panics {
         runtime.operands = names.iter().map(|name| global(name, Const::I64(0))).collect();
         runtime.report = handler.map(|handler| add_report(module, needs, &runtime, handler));
         let add = |failure| (failure, add_function(module, failure, &runtime, &messages));
-        panics.functions = failures.into_iter().map(add).collect();
+        panics.functions = BTreeSet::from_iter(failures).into_iter().map(add).collect();
         if !messages.is_empty() {
             module.custom_sections.push(sites::messages_section(&messages));
         }
@@ -69,14 +69,15 @@ impl Panics {
     /// Gives each `panic_if` of a body its function, site and message.
     pub fn connect(&self, body: &mut Body, needs: &Needs) {
         for (number, site) in (needs.sites.first..).zip(&needs.sites.all) {
-            let mut args = Values::from_slice(body.args(site.inst));
-            let number = Imm::Const(Const::I32(if self.numbered { number as i32 } else { 0 }));
-            args[1] = body.add(Op::Const, number, &[], Type::I32, Position::NONE);
+            if self.numbered {
+                body.replace(site.number, Op::Const, Imm::Const(Const::I32(number as i32)), &[]);
+            }
             if site.failure.kind == PanicKind::Explicit {
-                args[2] = body.constant(Const::I32(self.messages[message_of(body, site.message)] as i32));
+                let message = Const::I32(self.messages[message_of(body, site.message)] as i32);
+                body.args_mut(site.inst)[2] = body.constant(message);
             }
             let (_, func) = self.functions.iter().find(|(failure, _)| *failure == site.failure).expect("it was added");
-            body.replace(site.inst, Op::PanicIf, Imm::Func(*func), &args);
+            body.set_imm(site.inst, Imm::Func(*func));
         }
     }
 }

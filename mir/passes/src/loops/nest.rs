@@ -42,9 +42,8 @@ impl Nest {
 
     /// Gives each loop a preheader and a single back edge. `None` if there is no loop to work on.
     pub fn prepared(body: &mut Body) -> Option<Nest> {
-        if body.blocks.len() < 2 {
-            return None;
-        }
+        // Every cycle has an edge that does not lead to a higher id.
+        body.blocks.iter().find(|(block, data)| data.edges.iter().any(|edge| edge.target <= *block))?;
         let cfg = Cfg::new(body);
         cfg.order().iter().find(|&&block| cfg.is_header(block))?;
         let before = body.blocks.len();

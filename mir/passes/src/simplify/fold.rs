@@ -54,7 +54,9 @@ pub(super) fn fold(walk: &mut Walk, c: &mut Cursor, inst: Value) -> Folded {
 
 fn constant(body: &mut Body, inst: Value) -> Option<Folded> {
     let args = body.args(inst);
-    body.as_const(*args.last()?)?;
+    if args.is_empty() || args.iter().any(|&arg| body.op(arg) != Op::Const) {
+        return None;
+    }
     let args: SmallVec<[Const; 3]> = args.iter().map(|&arg| body.as_const(arg)).collect::<Option<_>>()?;
     let op = match Binary::of_exact(body.op(inst)) {
         Some(op) => op.op(int_type(body, inst)),

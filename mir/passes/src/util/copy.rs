@@ -7,6 +7,7 @@ use reed_mir::*;
 pub(crate) fn copy_body(from: &Body, to: &mut Body, call: Option<Position>) -> Block {
     let cfg = Cfg::new(from);
     let first_block = to.blocks.len();
+    to.blocks.reserve(cfg.order().len());
     let first_scope = to.scopes.len();
     let call = call.map(|call| if to.scopes.is_empty() { Position::NONE } else { call });
     // A caller with no source has no scope for the callee's to hang from, so the callee's own becomes the root.
