@@ -146,7 +146,7 @@ reed_diag::codes! {
          instantiates itself with ever larger types. A generic has at most 50,000 instances, and one more for each \
          item of the program. A tuple, parameter list or result has at most 1,000 WebAssembly values, and a struct \
          10,000 and 63 supertypes. Records nest 1,024 deep. A value in memory is under 4 GiB, and a compile-time one \
-         at most 64 MiB before its final zeros.";
+         at most 64 MiB before its final zeros. A function has at most 2,000,000 operations and names.";
 
     UNUSED_LOCAL = "W0100", "unused local",
         "The variable or parameter is never mentioned. Remove it, or start its name with `_`.";

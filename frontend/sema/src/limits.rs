@@ -6,6 +6,9 @@ pub const TYPE_PARTS: u32 = 4096;
 pub const TYPE_ARGUMENT_PARTS: u32 = 256;
 /// The instances of one generic function or type, beyond one for each item of the program.
 pub const INSTANCES: u32 = 50_000;
+/// The operations and names in one function, literals apart. Engines stop at about half as many, and a refusal
+/// before lowering is much quicker than theirs.
+pub const FUNCTION_SIZE: usize = 2_000_000;
 /// The supertypes above a struct, as in WebAssembly engines.
 pub const SUPERTYPES: u32 = 63;
 /// How deeply records lie within records.

@@ -39,7 +39,7 @@ impl<'a> Race<'a> {
 
     /// Adds a row for the command that writes the module. Returns whether the module gave the right result.
     fn enter(&mut self, label: &str, command: impl Fn(&Path) -> Result<Command>) -> Result<bool> {
-        let (first, peak) = with_peak_memory(&command(&self.module)?)?;
+        let (first, peak) = with_peak_memory(&command(&self.module)?, 0)?;
         // A build of many seconds is steady enough, and too slow to repeat.
         let seconds = if first > 10.0 { first } else { fastest(self.tools.runs, || command(&self.module))? };
         let verdict = engine::check(&self.module, INPUT, self.expected);

@@ -5,6 +5,7 @@ mod commands;
 mod editor;
 mod engine;
 mod kernels;
+mod library;
 mod page;
 mod program;
 mod scaling;
@@ -26,7 +27,7 @@ use tools::Tools;
 /// when first needed.
 #[derive(Parser)]
 struct Arguments {
-    /// The compiler to measure: an optimised build, with `reedc-binaryen` beside it.
+    /// The compiler to measure: an optimised build, with `reedc-binaryen` and `reed-bench-library` beside it.
     #[arg(long, global = true, default_value = "target/release/reedc")]
     reedc: PathBuf,
     /// How many times each thing is timed. The fastest counts.
@@ -73,6 +74,12 @@ enum Measurement {
         #[arg(long, default_value_t = 100_000)]
         lines: usize,
     },
+    /// The library calls, `merge_into` and `--emit rust`, on the generated program and on a hundredth of it.
+    Library {
+        /// The length of the generated program.
+        #[arg(long, default_value_t = 100_000)]
+        lines: usize,
+    },
     /// Diagnostics from the language server after an edit, against `reedc check`.
     Editor {
         /// The length of the generated program.
@@ -114,6 +121,7 @@ fn main() -> Result<()> {
         Measurement::Kernels(options) => kernels::measure(tools, &options),
         Measurement::Scaling(options) => scaling::measure(tools, &options),
         Measurement::Commands { lines } => commands::measure(tools, lines),
+        Measurement::Library { lines } => library::measure(tools, lines),
         Measurement::Editor { lines } => editor::diagnostics(tools, lines),
         Measurement::Playground { module } => editor::playground(&module),
         Measurement::All { page, only } => {

@@ -5,11 +5,13 @@ use wasmtime::{Result, ensure};
 use crate::engine;
 use crate::shapes::{self, Shape};
 use crate::table::{self, count, megabytes, ratio, time};
-use crate::timing::{least, output, with_peak_memory};
+use crate::timing::{least, output, output_with_status, with_peak_memory};
 use crate::tools::Tools;
 
 /// The size at which each shape is also run. The engine needs minutes to compile the largest ones.
 const RUN_SIZE: usize = 1000;
+/// No engine accepts one function of this many lines.
+const TOO_LARGE: usize = 1_000_000;
 const MODES: [&str; 2] = ["debug", "release-safe"];
 
 /// What to measure.
@@ -25,24 +27,45 @@ pub struct Options {
     backend: String,
 }
 
-/// Prints the table.
+/// Prints the tables.
 pub fn measure(tools: &Tools, options: &Options) -> Result<()> {
+    let is_chosen =
+        |shape: &&Shape| options.filter.is_empty() || options.filter.iter().any(|part| shape.name.contains(part));
+    let shapes = shapes::ALL.iter().filter(is_chosen);
+    let mut failures = 0;
+    let mut print = |shape: &Shape, cells: Result<Vec<String>>| match cells {
+        Ok(cells) => table::row(&cells),
+        Err(error) => {
+            eprintln!("{}: {error:#}", shape.name);
+            failures += 1;
+        }
+    };
     let columns = ["Shape", "Size", "`debug`", "× time", "× memory", "`release-safe`", "× time", "× memory"];
     table::head("Ten times the input", &columns);
-    let mut failures = 0;
-    for shape in shapes::ALL {
-        if options.filter.is_empty() || options.filter.iter().any(|part| shape.name.contains(part)) {
-            match row(tools, options, shape) {
-                Ok(cells) => table::row(&cells),
-                Err(error) => {
-                    eprintln!("{}: {error:#}", shape.name);
-                    failures += 1;
-                }
-            }
-        }
+    shapes.clone().for_each(|shape| print(shape, row(tools, options, shape)));
+    if options.lines >= TOO_LARGE {
+        table::head("Refusing a function that is too large", &["Shape", "Size", "`debug`", "`release-safe`"]);
+        shapes.filter(|shape| shape.most < TOO_LARGE).for_each(|shape| print(shape, refusal(tools, options, shape)));
     }
     ensure!(failures == 0, "{failures} shapes failed");
     Ok(())
+}
+
+fn cost_cell((seconds, peak): (f64, f64)) -> String {
+    format!("{}, {}", time(seconds), megabytes(peak))
+}
+
+fn refusal(tools: &Tools, options: &Options, shape: &Shape) -> Result<Vec<String>> {
+    let folder = tempfile::tempdir_in(tools.scratch())?;
+    let ((source, _), module) = (shape.write(options.lines, folder.path())?, folder.path().join("shape.wasm"));
+    let mut cells = vec![shape.name.replace('_', " "), count(options.lines)];
+    for mode in MODES {
+        let mut build = tools.build(&source, &module, mode, &options.backend);
+        let complaint = output_with_status(&mut build, 1)?.stderr;
+        ensure!(String::from_utf8_lossy(&complaint).contains("at most"), "the error names no limit");
+        cells.push(cost_cell(with_peak_memory(&build, 1)?));
+    }
+    Ok(cells)
 }
 
 fn row(tools: &Tools, options: &Options, shape: &Shape) -> Result<Vec<String>> {
@@ -59,7 +82,7 @@ fn row(tools: &Tools, options: &Options, shape: &Shape) -> Result<Vec<String>> {
             let mut peak = 0.0;
             let seconds = least(tools.runs.min(2), || {
                 let seconds;
-                (seconds, peak) = with_peak_memory(&tools.build(&source, &module, mode, &options.backend))?;
+                (seconds, peak) = with_peak_memory(&tools.build(&source, &module, mode, &options.backend), 0)?;
                 Ok(seconds)
             })?;
             engine::validate(&module)?;
@@ -70,8 +93,7 @@ fn row(tools: &Tools, options: &Options, shape: &Shape) -> Result<Vec<String>> {
     let size = options.lines.min(shape.most);
     let mut cells = vec![shape.name.replace('_', " "), count(size)];
     for (small, large) in costs(size / 10)?.into_iter().zip(costs(size)?) {
-        let cost = format!("{}, {}", time(large.0), megabytes(large.1));
-        cells.extend([cost, ratio(large.0 / small.0), ratio(large.1 / small.1)]);
+        cells.extend([cost_cell(large), ratio(large.0 / small.0), ratio(large.1 / small.1)]);
     }
     Ok(cells)
 }

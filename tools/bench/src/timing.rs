@@ -50,13 +50,17 @@ pub fn fastest(runs: u32, mut make: impl FnMut() -> Result<Command>) -> Result<f
     })
 }
 
-/// The seconds and the most bytes of resident memory that `command` takes.
+/// The seconds and the most bytes of resident memory that `command` takes. It must exit with `status`.
 ///
 /// GNU `time` starts it, since Linux would count this process's own peak toward that of a direct child.
-pub fn with_peak_memory(command: &Command) -> Result<(f64, f64)> {
+pub fn with_peak_memory(command: &Command, status: i32) -> Result<(f64, f64)> {
     let report = tempfile::NamedTempFile::new()?;
     let mut wrapped = Command::new("time");
-    wrapped.args(["--format=%M", "--output"]).arg(report.path()).arg(command.get_program()).args(command.get_args());
-    let seconds = seconds(|| output(&mut wrapped))?;
+    wrapped
+        .args(["--quiet", "--format=%M", "--output"])
+        .arg(report.path())
+        .arg(command.get_program())
+        .args(command.get_args());
+    let seconds = seconds(|| output_with_status(&mut wrapped, status))?;
     Ok((seconds, std::fs::read_to_string(report.path())?.trim().parse::<f64>()? * 1024.0))
 }

@@ -70,7 +70,12 @@ impl Tools {
 
     /// `reedc-binaryen`, with no arguments.
     pub fn reedc_binaryen(&self) -> Command {
-        Command::new(self.reedc.with_file_name("reedc-binaryen"))
+        Command::new(self.beside_reedc("reedc-binaryen"))
+    }
+
+    /// Another program of the same build.
+    pub fn beside_reedc(&self, name: &str) -> PathBuf {
+        self.reedc.with_file_name(name)
     }
 
     /// `zig build-exe`, with nothing cached of this source, but with Zig's own library as earlier runs left it.

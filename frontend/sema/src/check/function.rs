@@ -45,7 +45,7 @@ impl Checker<'_> {
             }
             ItemKind::Func(func) => {
                 self.attributes(&func, &mut function);
-                let body = func.body?;
+                let body = func.body.filter(|body| self.is_within_limit(body))?;
                 self.locals.scan(self.tree, &self.tree[body.exprs]);
                 self.b.reserve(body.exprs.len());
                 self.untyped.reserve(body.exprs.len() / 4);
@@ -61,6 +61,17 @@ impl Checker<'_> {
         }
         function.body = self.finish_body();
         Some(function)
+    }
+
+    fn is_within_limit(&mut self, body: &ast::Body) -> bool {
+        let exprs = &self.tree[body.exprs];
+        let counts = |expr: &&ast::Expr| !matches!(expr.kind, ExprKind::Int(_) | ExprKind::Float { .. });
+        let fits = exprs.len() <= limits::FUNCTION_SIZE || exprs.iter().filter(counts).count() <= limits::FUNCTION_SIZE;
+        if !fits {
+            let message = format!("a function has at most {} operations and names", limits::FUNCTION_SIZE);
+            self.advise(codes::LIMIT, self.item.syntax.name, message, "split it into several functions");
+        }
+        fits
     }
 
     /// Whether this is a method of an instance whose fields are in error, which its code would only report again.

@@ -98,6 +98,7 @@ fn what_is_beyond_a_limit_is_refused() {
         lines(40, |n| format!("type T{} = (T{n}, T{n});\n", n + 1)) + "type T0 = ();",
         lines(64, |n| format!("struct S{}: S{n} {{}}\n", n + 1)) + "struct S0 {}",
         lines(2000, |n| format!("record R{n} {{ inner: R{} }}\n", n + 1)) + "record R2000 {}",
+        format!("func f(x: u8) -> u8 {{ x{} }}", "^x".repeat(1_000_000)),
         format!("func f({}) {{}}", lines(1001, |n| format!("_p{n}: i32, "))),
     ];
     for source in programs {
