@@ -8,20 +8,19 @@ use super::{Generator, when};
 impl Generator {
     pub(super) fn stencil(&mut self, sequence: Node, out: &mut Vec<Node>) {
         let (element, ty) = (sequence.ty.scalar(), self.pick(&[U32, U32, I32]));
-        let other = self.sequence_of(element);
-        let [source, target] = [sequence, other].map(|value| {
-            let name = Node::new(Op::Local(self.locals), value.ty, []);
-            if matches!(value.ty, Ty::Fixed(..)) {
-                return value;
+        let source = self.named(sequence, out);
+        let target = match source.ty {
+            // Only the run tells whether the two are one array.
+            Ty::Array(_) if self.chance(70) => {
+                let fresh = Node::new(Op::NewArray, source.ty, [source.clone().length(), self.small(element)]);
+                Node::new(Op::Choose, source.ty, [self.counter().with(Rem, 2).with(Eq, 0), source.clone(), fresh])
             }
-            out.push(self.bind(value, false));
-            name
-        });
-        let target = if self.chance(30) { source.clone() } else { target };
+            _ if self.chance(30) => source.clone(),
+            _ => self.sequence_of(element),
+        };
+        let (target, margin) = (self.named(target, out), self.pick(&[0, 1]));
         let len = source.clone().length().binary(Min, target.clone().length()).cast(ty, Checked);
-        let (end, len) = (Node::new(Op::Local(self.locals), ty, []), len.with(Sub(Wrapping), self.pick(&[0, 0, 0, 1])));
-        out.push(self.bind(len, false));
-        let start = Node::literal(ty, self.pick(&[0, 0, 1]));
+        let (start, end) = (Node::literal(ty, margin), self.named(len.with(Sub(Wrapping), margin), out));
         out.push(self.range_loop([start.clone(), end.clone()], false, &source, |this| {
             let neighbour = |this: &mut Self| source.clone().index(this.neighbour(&start, &end));
             let add = Add(if element.is_int() { Wrapping } else { Checked });
@@ -39,6 +38,16 @@ impl Generator {
         }));
     }
 
+    /// A local that holds `value`, unless that would copy a fixed array.
+    fn named(&mut self, value: Node, out: &mut Vec<Node>) -> Node {
+        if matches!(value.ty, Ty::Fixed(..)) {
+            return value;
+        }
+        let name = Node::new(Op::Local(self.locals), value.ty, []);
+        out.push(self.bind(value, false));
+        name
+    }
+
     /// The counter, or the index before or after it with a test for the edge that is right or nearly so.
     fn neighbour(&mut self, start: &Node, end: &Node) -> Node {
         let (counter, overflow) = (self.innermost_counter(), self.pick(&[Checked, Checked, Wrapping]));
@@ -46,6 +55,7 @@ impl Generator {
         let last = end.clone().with(Sub(overflow), 1);
         let (mut tested, edge, inside, outside) = match self.rng.u8(..8) {
             0..2 => return counter,
+            2..7 if *start != Node::literal(start.ty.scalar(), 0) => return if self.chance(50) { before } else { after },
             2..5 => (counter.clone(), start.clone(), before, last),
             5..7 => (after.clone(), end.clone(), after, start.clone()),
             _ => (counter.clone(), last, after, start.clone()),
