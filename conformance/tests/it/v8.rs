@@ -37,7 +37,7 @@ struct Recording {
 }
 
 #[test]
-#[ignore = "needs Node 22 or later"]
+#[ignore = "needs Node 25 or later"]
 fn every_fixture_passes_on_v8() {
     let (folder, long_literal) = file("long_literal.reed", generated::long_array_literal());
     let fixtures = common::fixtures().into_iter().chain([long_literal]).map(|path| Fixture::read(&path).unwrap());

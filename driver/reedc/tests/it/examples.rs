@@ -194,7 +194,7 @@ fn the_projects_reed_is_formatted() {
 }
 
 #[test]
-#[ignore = "needs Node 22 or later"]
+#[ignore = "needs Node 25 or later"]
 fn v8_runs_them_alike() {
     const HOST: &str = "
         const wasi = new (require('node:wasi').WASI)({ version: 'preview1', args: process.argv.slice(1), preopens: { '.': '.' } });
