@@ -3,6 +3,7 @@
 mod html;
 mod measure;
 mod report;
+mod sizes;
 mod tables;
 mod text;
 mod verdict;

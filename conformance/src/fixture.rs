@@ -228,10 +228,5 @@ impl std::fmt::Display for Call {
 
 /// The items of a comma-separated list. An item may be an array, with commas in its brackets.
 pub(crate) fn split_values(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    let separates = move |c| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
-        c == ',' && depth == 0
-    };
-    list.split(separates).map(str::trim).filter(|value| !value.is_empty())
+    reed_run::list_items(list).filter(|value| !value.is_empty())
 }

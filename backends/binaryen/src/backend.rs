@@ -141,9 +141,7 @@ fn has_closed_interface(module: &mir::Module) -> bool {
         let mir::Signature { params, results } = module.signature(ty);
         stands_alone(module, ty) && module.types[ty].supertype.is_none() && params.iter().chain(results).all(is_plain)
     };
-    let kept = module.funcs.iter().filter(|(_, func)| func.keep).map(|(id, _)| Item::Func(id));
-    let linked = module.imports.iter().map(|import| import.item).chain(module.exports.iter().map(|export| export.item));
-    linked.chain(kept).all(|item| match item {
+    module.interface().all(|item| match item {
         Item::Func(id) => is_plain_signature(module.funcs[id].ty),
         Item::Tag(id) => is_plain_signature(module.tags[id].ty),
         Item::Global(id) => is_plain(&module.globals[id].ty),

@@ -98,14 +98,6 @@ impl Module {
         Ok(self.ir.write(Output { names: true, polish: self.optimized, source_map: false }).0)
     }
 
-    /// The binary form without names or notes, to run rather than to merge.
-    pub fn to_stripped_bytes(&self) -> Result<Vec<u8>, Error> {
-        self.check_raw_changes()?;
-        let mut bare = self.ir.clone();
-        bare.set_notes(&[]);
-        Ok(bare.write(Output { names: false, polish: self.optimized, source_map: false }).0)
-    }
-
     /// Binaryen's text form.
     pub fn to_text(&self) -> Result<String, Error> {
         self.check_raw_changes()?;

@@ -82,7 +82,10 @@ fn split(module: &mut Module, body: &mut Body, array: Value, features: Features)
     let width = width(storage).filter(|_| features.has(Feature::BulkMemory));
     let width = width.filter(|_| items.iter().any(|&item| body.as_const(item).is_some()));
     if let Some(width) = width {
-        let bytes = items.iter().flat_map(|&item| bytes_of(body.as_const(item)).into_iter().take(width)).collect();
+        let bytes = items
+            .iter()
+            .flat_map(|&item| body.as_const(item).map_or([0; 16], Const::to_le_bytes).into_iter().take(width))
+            .collect();
         let data = module.data.push(DataSegment { name: String::new(), active: None, bytes });
         let start = body.constant(Const::I32(0));
         body.replace(array, Op::ArrayNewData, Imm::DefData(ty, data), &[start, length]);
@@ -111,17 +114,6 @@ fn width(storage: Storage) -> Option<usize> {
         Storage::Value(Type::I64 | Type::F64) => Some(8),
         Storage::Value(Type::V128) => Some(16),
         Storage::Value(_) => None,
-    }
-}
-
-fn bytes_of(constant: Option<Const>) -> [u8; 16] {
-    match constant {
-        None => [0; 16],
-        Some(Const::I32(value)) => i128::from(value).to_le_bytes(),
-        Some(Const::I64(value)) => i128::from(value).to_le_bytes(),
-        Some(Const::F32(bits)) => u128::from(bits).to_le_bytes(),
-        Some(Const::F64(bits)) => u128::from(bits).to_le_bytes(),
-        Some(Const::V128(bytes)) => bytes,
     }
 }
 

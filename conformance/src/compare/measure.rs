@@ -179,7 +179,7 @@ fn median(numbers: &mut [f64]) -> f64 {
 
 fn describe(compiled: &Compiled) -> Result<Module, String> {
     shape::validate(&compiled.bytes)?;
-    let mut sizes = shape::sizes(&compiled.bytes).map_err(|error| error.to_string())?;
+    let mut sizes = super::sizes::sizes(&compiled.bytes).map_err(|error| error.to_string())?;
     sizes.functions.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
     sizes.functions.truncate(LARGEST_FUNCTIONS);
     let parts = |sizes: Vec<(String, usize)>| sizes.into_iter().map(|(name, bytes)| Part { name, bytes }).collect();

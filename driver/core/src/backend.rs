@@ -9,8 +9,7 @@ use reed_mir::{Artifact, Backend, BackendError, BackendOptions, Crash, CustomSec
 use wasm_encoder::Section;
 
 use crate::compiler::crashed;
-use crate::js::START_EXPORT;
-use crate::program::Stopwatch;
+use crate::timing::Stopwatch;
 use crate::{Compiled, Mode, Options, Program, Report, codes, validate};
 
 /// The backends that this library links.
@@ -38,7 +37,10 @@ pub(crate) fn emit(backend: &dyn Backend, mut program: Program, options: &Option
         program.module.custom_sections.retain(|section| section.name != spelling::SECTION);
     }
     if let Some(start) = program.module.start.take_if(|_| options.export_start) {
-        program.module.exports.push(reed_mir::Export { name: START_EXPORT.into(), item: reed_mir::Item::Func(start) });
+        program
+            .module
+            .exports
+            .push(reed_mir::Export { name: reed_mir::names::HOST_START.into(), item: reed_mir::Item::Func(start) });
     }
     let stopwatch = Stopwatch::start();
     let settings = BackendOptions { goal, checked: mode.is_checked(), features, strip, all_sites };

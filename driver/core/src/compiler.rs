@@ -10,7 +10,7 @@ use reed_passes::checks::{self, Outcome};
 use reed_sema::{Compilation, Index, NoFiles};
 
 use crate::pipeline::{Watch, run_passes};
-use crate::program::Stopwatch;
+use crate::timing::Stopwatch;
 use crate::{Compiled, Input, Loader, Options, Pipeline, Program, Report, Workers, backend, codes, frontend};
 
 /// The stage after the frontend.

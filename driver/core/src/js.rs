@@ -15,9 +15,6 @@ use serde_json::json;
 use crate::{Compiled, Report, codes};
 use interface::Interface;
 
-/// The export that the start function becomes under [`Options::export_start`](crate::Options::export_start).
-pub(crate) const START_EXPORT: &str = "__reed_host_start";
-
 /// ES modules that are joined into one.
 const RUNTIME: [&str; 5] = [
     include_str!("js/runtime/arrays.js"),
@@ -53,7 +50,7 @@ impl Compiled {
             "quiet": panic::QUIET_GLOBAL,
             "stackBase": panic::STACK_BASE_GLOBAL,
             "flush": panic::FLUSH_FUNCTION,
-            "start": START_EXPORT,
+            "start": reed_mir::names::HOST_START,
             "sites": sites::SITES_SECTION,
             "messages": sites::MESSAGES_SECTION,
         });

@@ -25,6 +25,7 @@ mod pipeline;
 mod program;
 mod report;
 mod spelling;
+mod timing;
 mod validate;
 mod wat;
 mod workers;
@@ -35,12 +36,13 @@ pub use input::{Input, Language};
 pub use js::{JsBindings, relative_url};
 pub use options::{Mode, Options};
 pub use pipeline::named_pipeline;
-pub use program::{Compiled, Program, Timing};
+pub use program::{Compiled, Program};
 pub use reed_diag as diag;
 pub use reed_mir as mir;
 pub use reed_passes::{self as passes, Pipeline};
 pub use reed_sema::{self as sema, Loader, std_source};
 pub use report::Report;
+pub use timing::Timing;
 pub use workers::Workers;
 
 /// Compiles a program of one file with the passes and the backend of its mode.

@@ -8,7 +8,7 @@ use reed_mir::{Context, Crash, Module, Pass};
 use reed_passes::Observer;
 
 use crate::compiler::crashed;
-use crate::program::Stopwatch;
+use crate::timing::Stopwatch;
 use crate::{Pipeline, Program, Report, Timing, codes};
 
 /// The built-in passes with these names.

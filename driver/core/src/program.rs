@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Component, Path};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use reed_diag::{Diagnostic, FileId, LineColumn, SourceFile, Span};
 use reed_mir::spelling::ExportSpelling;
 use reed_mir::{CodeSite, Finding, Module};
 use reed_sema::Surface;
 
-use crate::{Report, std_source};
+use crate::{Report, Timing, std_source};
 
 /// A module, and what is known about its source.
 #[derive(Clone, Debug, Default)]
@@ -38,15 +37,6 @@ pub struct Compiled {
     pub sites: Vec<CodeSite>,
     /// The program as the backend got it.
     pub program: Program,
-}
-
-/// The time that one stage took. It is zero on `wasm32`, which has no clock.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Timing {
-    /// `frontend`, the name of a pass, `backend`, `validate` or `sites`.
-    pub stage: String,
-    /// The time that passed.
-    pub duration: Duration,
 }
 
 impl Program {
@@ -106,19 +96,6 @@ fn parts(path: &Path) -> Vec<Component<'_>> {
         }
     }
     parts
-}
-
-/// Times a stage, where there is a clock.
-pub(crate) struct Stopwatch(Option<Instant>);
-
-impl Stopwatch {
-    pub(crate) fn start() -> Stopwatch {
-        Stopwatch((!cfg!(target_family = "wasm")).then(Instant::now))
-    }
-
-    pub(crate) fn stop(&self, stage: &str) -> Timing {
-        Timing { stage: stage.to_owned(), duration: self.0.map_or(Duration::ZERO, |start| start.elapsed()) }
-    }
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use reed_diag::Diagnostic;
 use reed_mir::{Feature, Features, Finding, Place};
-use wasmparser::{Validator, WasmFeatures};
+use wasmparser::Validator;
 
 use crate::{Program, codes, std_source};
 
@@ -15,7 +15,8 @@ pub(crate) fn output(
     program: &Program,
     backend: &str,
 ) -> Result<(), Vec<Diagnostic>> {
-    let validate = |features| Validator::new_with_features(allowed(features)).validate_all(bytes).map(drop);
+    let validate =
+        |features: Features| Validator::new_with_features(features.for_validator()).validate_all(bytes).map(drop);
     let Err(refusal) = validate(features) else { return Ok(()) };
     if let Err(fault) = validate(Features::default()) {
         let message = format!("backend `{backend}` produced an invalid module: {fault}");
@@ -25,9 +26,9 @@ pub(crate) fn output(
     if !uses.is_empty() {
         return Err(uses.into_iter().map(|finding| program.diagnostic(finding)).collect());
     }
-    let needed = Feature::OPTIONAL.iter().filter(|&&feature| {
-        !features.has(feature) && Validator::new_with_features(ALL - flags(feature)).validate_all(bytes).is_err()
-    });
+    let needed = Feature::OPTIONAL
+        .iter()
+        .filter(|&&feature| !features.has(feature) && validate(Features::default().without(feature)).is_err());
     let names: Vec<_> = needed.map(|feature| format!("`{}`", feature.name())).collect();
     let message = format!("the program needs what `--disable` rules out: {}", names.join(", "));
     Err(vec![Diagnostic::error(codes::DISABLED_FEATURE, message).with_note(refusal.message())])
@@ -50,32 +51,4 @@ fn disabled_uses(program: &Program, features: Features) -> Vec<Finding> {
         Finding { code: codes::DISABLED_FEATURE, is_error: true, message, place }
     });
     findings.collect()
-}
-
-const ALL: WasmFeatures = WasmFeatures::WASM3.union(WasmFeatures::THREADS);
-
-fn allowed(features: Features) -> WasmFeatures {
-    let disabled = Feature::OPTIONAL.iter().filter(|&&feature| !features.has(feature));
-    disabled.fold(ALL, |allowed, &feature| allowed - flags(feature))
-}
-
-fn flags(feature: Feature) -> WasmFeatures {
-    match feature {
-        Feature::Core => WasmFeatures::empty(),
-        Feature::BulkMemory => WasmFeatures::BULK_MEMORY,
-        Feature::Exceptions => WasmFeatures::EXCEPTIONS,
-        Feature::ExtendedConst => WasmFeatures::EXTENDED_CONST,
-        Feature::FunctionReferences => WasmFeatures::FUNCTION_REFERENCES,
-        Feature::Gc => WasmFeatures::GC,
-        Feature::Memory64 => WasmFeatures::MEMORY64,
-        Feature::MultiMemory => WasmFeatures::MULTI_MEMORY,
-        Feature::MultiValue => WasmFeatures::MULTI_VALUE,
-        Feature::ReferenceTypes => WasmFeatures::REFERENCE_TYPES,
-        Feature::RelaxedSimd => WasmFeatures::RELAXED_SIMD,
-        Feature::SaturatingFloatToInt => WasmFeatures::SATURATING_FLOAT_TO_INT,
-        Feature::SignExtension => WasmFeatures::SIGN_EXTENSION,
-        Feature::Simd => WasmFeatures::SIMD,
-        Feature::TailCall => WasmFeatures::TAIL_CALL,
-        Feature::Threads => WasmFeatures::THREADS,
-    }
 }

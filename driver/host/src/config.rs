@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
-use reed_diag::{Diagnostic, LineColumn, SourceFile, Span};
+use reed_diag::{Diagnostic, SourceFile};
 use reedc_core::{Mode, Options, Report, codes};
 use ron::extensions::Extensions;
 use ron::value::RawValue;
@@ -64,11 +64,10 @@ impl Config {
             Ok(config) => return Ok(config),
             Err(error) => error,
         };
-        let offset = |at: ron::error::Position| file.offset(LineColumn { line: at.line as u32, column: at.col as u32 });
-        let (start, end) = (offset(error.span.start), offset(error.span.end));
+        let range = reedc_core::mir::serial::error_range(&file, &error);
         let message = format!("invalid `{}`: {}", file.path(), error.code);
         let mut report = Report::default();
-        let span = Span::new(report.sources.add(file), start, end);
+        let span = range.in_file(report.sources.add(file));
         Err(report.with([Diagnostic::error(codes::BAD_CONFIG, message).at(span).with_note(EXAMPLE)]))
     }
 

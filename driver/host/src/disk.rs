@@ -89,6 +89,7 @@ pub fn real_path(path: &Path) -> PathBuf {
     fs::canonicalize(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
+/// The folder that `path` is in, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

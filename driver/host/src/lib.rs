@@ -20,7 +20,7 @@ mod source_map;
 
 pub use backends::{BackendProgram, backend_programs, find_backend, installed_backends};
 pub use config::{CONFIG_FILE, Config};
-pub use disk::{Disk, read_bytes, read_source, real_path};
+pub use disk::{Disk, folder_of, read_bytes, read_source, real_path};
 pub use output::write_atomically;
 pub use project::Project;
 pub use source_map::with_source_map;

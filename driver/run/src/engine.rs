@@ -54,7 +54,7 @@ impl Engine {
     pub fn new(options: &EngineOptions) -> Result<Engine, Stop> {
         let mut config = Config::new();
         config
-            .wasm_features(WasmFeatures::WASM3 | WasmFeatures::THREADS, true)
+            .wasm_features(WasmFeatures::WASM3, true)
             .shared_memory(true)
             .wasm_branch_hinting(true)
             .collector(Collector::Copying)

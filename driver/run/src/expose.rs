@@ -10,7 +10,7 @@ use wasm_encoder::{Encode, ExportKind, RawSection, Section, SectionId};
 use wasmparser::{Parser, Payload, TypeRef};
 
 /// The export that the start function becomes.
-pub(crate) const START: &str = "__reed_host_start";
+pub(crate) const START: &str = reed_mir::names::HOST_START;
 
 /// The export that a tag becomes.
 pub(crate) fn tag(index: u32) -> String {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use reed_diag::did_you_mean;
+use reed_mir::names::WASI;
 use reed_mir::panic::{FLUSH_FUNCTION, QUIET_GLOBAL, STACK_BASE_GLOBAL};
 use reed_mir::spelling::Spelling;
 use wasmtime::{
@@ -16,7 +17,6 @@ use crate::stop::Timeout;
 use crate::stream::Stream;
 use crate::{Executable, MAIN, Sandbox, Stop, expose, value};
 
-const WASI: &str = "wasi_snapshot_preview1";
 /// The export that a WASI library wants called first.
 const INITIALIZE: &str = "_initialize";
 /// The most exports that a message lists.

@@ -31,7 +31,8 @@ pub use instance::{Instance, State, call_back};
 pub use sandbox::{Sandbox, Stdio};
 pub use stop::Stop;
 pub use trace::{Failure, FailureKind, Frame, Location, Sources};
+pub use value::list_items;
 pub use wasmtime;
 
 /// The export that runs a command.
-pub const MAIN: &str = "_start";
+pub const MAIN: &str = reed_mir::names::COMMAND;

@@ -1,7 +1,7 @@
 //! Arguments and results as Reed spells them.
 
 use reed_mir::IntType;
-use reed_mir::spelling::Spelling;
+use reed_mir::spelling::{Spelling, parse_digits, parse_integer};
 use wasmtime::{AnyRef, ArrayRef, ArrayRefPre, ArrayType, HeapType, I31, Rooted, StorageType, Val, ValType};
 
 type Store<'a> = wasmtime::StoreContextMut<'a, crate::State>;
@@ -50,17 +50,6 @@ fn parse_scalar(text: &str, plain: IntType, spelling: &Spelling) -> Result<i128,
     parse_integer(text).filter(|&value| ty.fits(value)).ok_or_else(expected)
 }
 
-fn parse_integer(text: &str) -> Option<i128> {
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
-    Some(sign * i128::try_from(parse_digits(digits)?).ok()?)
-}
-
-fn parse_digits(text: &str) -> Option<u128> {
-    let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)].map(|(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)));
-    let (digits, radix) = prefixed.into_iter().flatten().next().unwrap_or((text, 10));
-    u128::from_str_radix(&digits.replace('_', ""), radix).ok()
-}
-
 fn parse_array(store: &mut Store<'_>, text: &str, ty: &ArrayType, spelling: &Spelling) -> Result<Val, String> {
     let allocator = ArrayRefPre::new(&mut *store, ty.clone());
     let element = ty.element_type();
@@ -69,7 +58,7 @@ fn parse_array(store: &mut Store<'_>, text: &str, ty: &ArrayType, spelling: &Spe
     } else {
         let list =
             text.strip_prefix('[').and_then(|list| list.strip_suffix(']')).ok_or("an array, such as `[1, 2]`")?;
-        let items = items(list).map(|item| match &element {
+        let items = list_items(list).map(|item| match &element {
             StorageType::I8 => Ok(Val::I32(parse_scalar(item, IntType::I8, spelling)? as i32)),
             StorageType::I16 => Ok(Val::I32(parse_scalar(item, IntType::I16, spelling)? as i32)),
             StorageType::ValType(ty) => parse(store, item, ty, spelling),
@@ -82,7 +71,7 @@ fn parse_array(store: &mut Store<'_>, text: &str, ty: &ArrayType, spelling: &Spe
 }
 
 /// The items of a list, whose own items may be lists.
-fn items(list: &str) -> impl Iterator<Item = &str> {
+pub fn list_items(list: &str) -> impl Iterator<Item = &str> {
     let list = list.trim();
     let mut depth = 0;
     let separates = move |c| {

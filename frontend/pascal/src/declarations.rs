@@ -87,7 +87,8 @@ impl Compiler<'_> {
                     Place { writable, ..self.local(name.text, ty.clone(), first) }
                 }
                 (None, None) => {
-                    let init = first.map(|value| bytes_of(value, ty.size())).unwrap_or_default();
+                    let init =
+                        first.map(|value| value.to_le_bytes()[..ty.size() as usize].to_vec()).unwrap_or_default();
                     let (name, size, align) = (name.text.into(), ty.size(), ty.align());
                     let id = self.module.statics.push(Static {
                         name,
@@ -175,13 +176,4 @@ impl Compiler<'_> {
             None => fail(codes::CONSTANT, operand.span, "this is not constant, or it overflows or divides by zero"),
         }
     }
-}
-
-fn bytes_of(value: Const, size: u32) -> Vec<u8> {
-    let bits = match value {
-        Const::F32(bits) => bits.into(),
-        Const::F64(bits) => bits,
-        integer => integer.as_int().unwrap_or_default() as u64,
-    };
-    bits.to_le_bytes()[..size as usize].to_vec()
 }

@@ -45,7 +45,7 @@ pub fn compile(id: FileId, file: &SourceFile, checked: bool) -> Result<Module> {
         result: None,
         scopes: Scopes::standard(),
         runtime: HashMap::new(),
-        exported: ["memory", "_start"].map(String::from).into(),
+        exported: ["memory", reed_mir::names::COMMAND].map(String::from).into(),
         program_name: "Program",
         depth: 0,
     };
@@ -102,7 +102,7 @@ impl Compiler<'_> {
         self.builder.ret(&[]);
         let body = self.end_body();
         let main = self.module.add_function(self.program_name, &[], &[], Some(body));
-        self.module.export("_start", Item::Func(main));
+        self.module.export(reed_mir::names::COMMAND, Item::Func(main));
         Ok(())
     }
 

@@ -67,14 +67,11 @@ impl Ty {
     /// The ops that load and store it, unless it is an array.
     pub fn access(&self) -> Option<(Op, Op)> {
         Some(match self {
-            Ty::Int(IntType::I8) => (Op::I32Load8S, Op::I32Store8),
-            Ty::Int(IntType::U8) | Ty::Boolean => (Op::I32Load8U, Op::I32Store8),
-            Ty::Int(IntType::I16) => (Op::I32Load16S, Op::I32Store16),
-            Ty::Int(IntType::U16) => (Op::I32Load16U, Op::I32Store16),
-            Ty::Int(IntType::I32 | IntType::U32) | Ty::Pointer(_) => (Op::I32Load, Op::I32Store),
-            Ty::Int(IntType::I64 | IntType::U64) => (Op::I64Load, Op::I64Store),
-            Ty::Single => (Op::F32Load, Op::F32Store),
-            Ty::Double => (Op::F64Load, Op::F64Store),
+            Ty::Int(int) => int.memory_ops(),
+            Ty::Boolean => IntType::U8.memory_ops(),
+            Ty::Pointer(_) => Type::I32.memory_ops(),
+            Ty::Single => Type::F32.memory_ops(),
+            Ty::Double => Type::F64.memory_ops(),
             Ty::Array { .. } => return None,
         })
     }

@@ -19,6 +19,7 @@ mod demand;
 mod escape;
 mod expr;
 mod function;
+mod image;
 mod infer;
 mod initial;
 mod layout;

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use crate::{Loader, codes};
 
 const STD: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/std.rs"));
-const STD_FOLDER: &str = "<std>/";
+/// How the paths of the standard library start.
+pub const STD_FOLDER: &str = "<std>/";
 
 /// The modules that `use std.NAME` reaches.
 pub(crate) const STD_MODULES: [&str; 7] = ["io", "map", "math", "mem", "sort", "string", "vec"];

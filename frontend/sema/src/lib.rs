@@ -33,7 +33,7 @@ use std::sync::Arc;
 use reed_diag::{Diagnostic, SourceFile, SourceMap};
 
 pub use check::is_instruction;
-pub use files::std_source;
+pub use files::{STD_FOLDER, std_source};
 pub use index::*;
 pub use options::*;
 pub use surface::*;

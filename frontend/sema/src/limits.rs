@@ -25,3 +25,5 @@ pub const DATA_BYTES: usize = 64 << 20;
 pub const TABLE_ENTRIES: u32 = 10_000_000;
 /// The digits after the point in a format, as in Rust.
 pub const PRECISION: u32 = 65_535;
+/// The pages of a memory, which is also the maximum of a shared one that states none.
+pub const PAGES: u64 = 1 << 16;

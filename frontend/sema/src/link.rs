@@ -17,10 +17,7 @@ pub(crate) use self::interface::Interface;
 use crate::check::Definition;
 use crate::program::{Decl, ItemId, Program};
 use crate::schedule::{Defined, Definitions, Need};
-use crate::{Surface, codes, describe};
-
-/// The largest memory, in pages. A shared memory has to state a maximum.
-const MAX_PAGES: u64 = 1 << 16;
+use crate::{Surface, codes, describe, limits};
 
 /// The module so far, and the final number of everything in it.
 struct Linker<'p> {
@@ -74,7 +71,7 @@ pub(crate) fn link(
     linker.renumber(&reached);
     let mut imports = linker.add_imports(memories.into_iter().chain(decls).collect());
     imports.retain(|(item, _)| item.is_none_or(|item| used.has(need_of(p, item))));
-    let uses_wasi = imports.iter().any(|(_, import)| import.module == "wasi_snapshot_preview1");
+    let uses_wasi = imports.iter().any(|(_, import)| import.module == names::WASI);
     // WASI finds the memory by its name.
     let shows_memory = used.has(Need::Memory(0)) && (p.memories.is_empty() || p.main.is_some() || uses_wasi);
     linker.add_strings(&reached);
@@ -210,7 +207,7 @@ impl Linker<'_> {
                     },
                 };
             memory.shared = index == 0 && self.p.options.layout.threads;
-            memory.limits.max = memory.limits.max.or(memory.shared.then_some(MAX_PAGES));
+            memory.limits.max = memory.limits.max.or(memory.shared.then_some(limits::PAGES));
             let id = self.module.memories.push(memory);
             self.numbers.insert(Need::Memory(index), id.as_u32());
             decl.into_iter().for_each(|decl| self.decls[decl.0 as usize] = Some(Item::Memory(id)));

@@ -233,5 +233,8 @@ fn add_chain(p: &Program, origins: &Origins, decl: Decl, diagnostic: &mut Diagno
             .for_each(|label| label.message = "it fails here".into());
         diagnostic.labels.iter_mut().enumerate().for_each(|(index, label)| label.primary = index == own);
         diagnostic.fixes.clear();
+        if p.list(p.instance(decl).args).iter().any(|ty| matches!(ty, Ty::Fixed { .. })) {
+            diagnostic.help = vec!["a fixed array is passed as a copy; pass a slice of it, such as `items[..]`".into()];
+        }
     }
 }

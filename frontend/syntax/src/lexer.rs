@@ -71,7 +71,7 @@ fn string_missing_its_quote(text: &str, tokens: &[Token]) -> Option<usize> {
 }
 
 /// What comes before the name in a [`Wasm`](TokenKind::Wasm) token.
-pub(crate) const WASM_PREFIX: &str = "@wasm.";
+pub const WASM_PREFIX: &str = "@wasm.";
 
 #[inline]
 pub(crate) fn is_space(byte: u8) -> bool {

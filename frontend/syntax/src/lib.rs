@@ -22,7 +22,7 @@ mod token;
 pub mod tree;
 
 pub use format::format;
-pub use lexer::{is_identifier, tokenize};
+pub use lexer::{WASM_PREFIX, is_identifier, tokenize};
 pub use parser::{MAX_NESTING, parse, parse_files};
 pub use symbol::{Interner, Symbol, sym};
 pub use token::{KEYWORDS, Token, TokenKind};

@@ -162,7 +162,7 @@ impl Lifter<'_> {
             return self.instruction(op, imm, signature.params.len(), Type::of_results(&signature.results));
         }
         let rest = self.stack.len() - signature.params.len();
-        let catches = op.is_call() || matches!(op, Op::Throw | Op::ThrowRef);
+        let catches = op.takes_handlers();
         let handlers = self.handlers.last().filter(|_| catches).map_or(&[][..], Vec::as_slice);
         let results = self.b.call_with_handlers(op, imm, &self.stack[rest..], &signature.results, handlers);
         self.stack.truncate(rest);

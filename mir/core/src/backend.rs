@@ -45,7 +45,7 @@ impl BackendOptions {
 pub(crate) fn appears_in_traces(op: Op, goal: Goal) -> bool {
     let effects = op.effects();
     let unguarded = effects.traps() && (effects.allocates() || matches!(effects.region, Region::Memory | Region::All));
-    op.is_call() || matches!(op, Op::Throw | Op::ThrowRef) || (goal == Goal::Debug && unguarded)
+    op.takes_handlers() || (goal == Goal::Debug && unguarded)
 }
 
 /// What a backend produces.

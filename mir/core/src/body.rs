@@ -280,6 +280,18 @@ impl Body {
         *self.blocks[block].insts.last().expect("a live block ends in a terminator")
     }
 
+    /// The edge by which a predecessor is one.
+    #[inline]
+    pub fn edge(&self, from: Predecessor) -> &Edge {
+        &self.blocks[from.block].edges[from.edge as usize]
+    }
+
+    /// That edge, to change it.
+    #[inline]
+    pub fn edge_mut(&mut self, from: Predecessor) -> &mut Edge {
+        &mut self.blocks[from.block].edges[from.edge as usize]
+    }
+
     /// Whether the block's edges lead to landing blocks, as [`Edge`] describes.
     #[inline]
     pub fn has_handlers(&self, block: Block) -> bool {

@@ -1,6 +1,7 @@
 //! WebAssembly features that a module can do without.
 
 use serde::{Deserialize, Serialize};
+use wasmparser::WasmFeatures;
 
 macro_rules! features {
     ($($variant:ident $name:literal,)*) => {
@@ -77,5 +78,34 @@ impl Features {
         };
         let rest = Features { disabled: self.disabled | 1 << feature as u32 };
         dependents.iter().fold(rest, |rest, &dependent| rest.without(dependent))
+    }
+}
+
+impl Features {
+    /// The same set for `wasmparser`'s validator.
+    pub fn for_validator(self) -> WasmFeatures {
+        let disabled = Feature::OPTIONAL.iter().filter(|&&feature| !self.has(feature));
+        disabled.fold(WasmFeatures::WASM3, |allowed, &feature| allowed - flags(feature))
+    }
+}
+
+fn flags(feature: Feature) -> WasmFeatures {
+    match feature {
+        Feature::Core => WasmFeatures::empty(),
+        Feature::BulkMemory => WasmFeatures::BULK_MEMORY,
+        Feature::Exceptions => WasmFeatures::EXCEPTIONS,
+        Feature::ExtendedConst => WasmFeatures::EXTENDED_CONST,
+        Feature::FunctionReferences => WasmFeatures::FUNCTION_REFERENCES,
+        Feature::Gc => WasmFeatures::GC,
+        Feature::Memory64 => WasmFeatures::MEMORY64,
+        Feature::MultiMemory => WasmFeatures::MULTI_MEMORY,
+        Feature::MultiValue => WasmFeatures::MULTI_VALUE,
+        Feature::ReferenceTypes => WasmFeatures::REFERENCE_TYPES,
+        Feature::RelaxedSimd => WasmFeatures::RELAXED_SIMD,
+        Feature::SaturatingFloatToInt => WasmFeatures::SATURATING_FLOAT_TO_INT,
+        Feature::SignExtension => WasmFeatures::SIGN_EXTENSION,
+        Feature::Simd => WasmFeatures::SIMD,
+        Feature::TailCall => WasmFeatures::TAIL_CALL,
+        Feature::Threads => WasmFeatures::THREADS,
     }
 }

@@ -409,6 +409,12 @@ impl Module {
         bodies.into_par_iter().map(|(id, body)| (id, in_function(&self.funcs[id].name, || visit(id, body)))).collect()
     }
 
+    /// What the host or an embedder can reach directly: the imports, the exports and the kept functions.
+    pub fn interface(&self) -> impl Iterator<Item = Item> {
+        let kept = self.funcs.iter().filter(|(_, func)| func.keep).map(|(id, _)| Item::Func(id));
+        self.imports.iter().map(|import| import.item).chain(self.exports.iter().map(|export| export.item)).chain(kept)
+    }
+
     /// Lets `change` rewrite every body in parallel, and returns the results in function order. The module that it
     /// is shown has no bodies.
     pub fn update_bodies<R: Send>(&mut self, change: impl Fn(&Module, FuncId, &mut Body) -> R + Sync) -> Vec<R> {

@@ -5,7 +5,7 @@ mod table;
 
 pub use effects::{Effects, Region};
 
-use crate::{Feature, Type};
+use crate::{Feature, IntType, Type};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::sync::LazyLock;
@@ -159,6 +159,12 @@ impl Op {
         matches!(self, Op::Call | Op::CallRef | Op::CallIndirect)
     }
 
+    /// Whether it can have handlers, as a call or a throw can.
+    #[inline]
+    pub fn takes_handlers(self) -> bool {
+        self.is_call() || matches!(self, Op::Throw | Op::ThrowRef)
+    }
+
     /// Whether only the MIR has it, so that `legalize` has to replace it.
     #[inline]
     pub fn needs_legalizing(self) -> bool {
@@ -202,6 +208,32 @@ impl<'de> Deserialize<'de> for Op {
         } else {
             let number = usize::from(u16::deserialize(deserializer)?);
             Op::ALL.get(number).copied().ok_or_else(|| de::Error::custom(format!("unknown op number {number}")))
+        }
+    }
+}
+
+impl Type {
+    /// The ops that load and store a number or a vector of this type.
+    pub fn memory_ops(self) -> (Op, Op) {
+        match self {
+            Type::I64 => (Op::I64Load, Op::I64Store),
+            Type::F32 => (Op::F32Load, Op::F32Store),
+            Type::F64 => (Op::F64Load, Op::F64Store),
+            Type::V128 => (Op::V128Load, Op::V128Store),
+            _ => (Op::I32Load, Op::I32Store),
+        }
+    }
+}
+
+impl IntType {
+    /// The ops that load and store an integer of this type.
+    pub fn memory_ops(self) -> (Op, Op) {
+        match self {
+            IntType::I8 => (Op::I32Load8S, Op::I32Store8),
+            IntType::U8 => (Op::I32Load8U, Op::I32Store8),
+            IntType::I16 => (Op::I32Load16S, Op::I32Store16),
+            IntType::U16 => (Op::I32Load16U, Op::I32Store16),
+            _ => self.repr().memory_ops(),
         }
     }
 }

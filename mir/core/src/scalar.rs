@@ -27,6 +27,17 @@ impl Const {
         }
     }
 
+    /// Its bytes in memory, followed by an integer's sign or by zeros.
+    pub fn to_le_bytes(self) -> [u8; 16] {
+        match self {
+            Const::I32(value) => i128::from(value).to_le_bytes(),
+            Const::I64(value) => i128::from(value).to_le_bytes(),
+            Const::F32(bits) => u128::from(bits).to_le_bytes(),
+            Const::F64(bits) => u128::from(bits).to_le_bytes(),
+            Const::V128(bytes) => bytes,
+        }
+    }
+
     /// The zero of a numeric type.
     pub fn zero(ty: Type) -> Option<Const> {
         Some(match ty {

@@ -6,7 +6,7 @@ mod spelled;
 use crate::verify::{self, Level};
 use crate::{Cfg, FORMAT_VERSION, Module, Op, codes};
 use rayon::prelude::*;
-use reed_diag::{Diagnostic, FileId, LineColumn, SourceFile, Span};
+use reed_diag::{Diagnostic, FileId, LineColumn, SourceFile, TextRange};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -47,13 +47,18 @@ pub fn to_ron(module: &Module) -> String {
 /// Reads and verifies RON.
 pub fn from_ron(id: FileId, file: &SourceFile) -> Result<Module, Vec<Diagnostic>> {
     let read: Mir<Module> = ron::from_str(file.text()).map_err(|error| {
-        let offset = |at: ron::error::Position| file.offset(LineColumn { line: at.line as u32, column: at.col as u32 });
-        let (start, end) = (offset(error.span.start), offset(error.span.end));
         let message = error.code.to_string();
         let code = if message.starts_with(OTHER_VERSION) { codes::MIR_VERSION } else { codes::UNREADABLE_MIR };
-        vec![Diagnostic::error(code, message).at(Span::new(id, start.min(end), end))]
+        vec![Diagnostic::error(code, message).at(error_range(file, &error).in_file(id))]
     })?;
     admit(read.module).map_err(|errors| errors.iter().map(verify::Error::diagnostic).collect())
+}
+
+/// The text of `file` that an error in reading it as RON is about.
+pub fn error_range(file: &SourceFile, error: &ron::error::SpannedError) -> TextRange {
+    let offset = |at: ron::error::Position| file.offset(LineColumn { line: at.line as u32, column: at.col as u32 });
+    let (start, end) = (offset(error.span.start), offset(error.span.end));
+    TextRange::new(start.min(end), end)
 }
 
 const MAGIC: &[u8] = b"\0mir";

@@ -46,3 +46,16 @@ pub fn to_section(exports: &[ExportSpelling]) -> CustomSection {
 pub fn read(bytes: &[u8]) -> Option<Vec<ExportSpelling>> {
     postcard::from_bytes(bytes.strip_prefix(&[VERSION])?).ok()
 }
+
+/// An integer as a user gives one to the compiler or to a program: [`parse_digits`] with an optional `-`.
+pub fn parse_integer(text: &str) -> Option<i128> {
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    Some(sign * i128::try_from(parse_digits(digits)?).ok()?)
+}
+
+/// Digits in decimal or after `0x`, `0o` or `0b`, with any `_` among them.
+pub fn parse_digits(text: &str) -> Option<u128> {
+    let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)].map(|(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)));
+    let (digits, radix) = prefixed.into_iter().flatten().next().unwrap_or((text, 10));
+    u128::from_str_radix(&digits.replace('_', ""), radix).ok()
+}

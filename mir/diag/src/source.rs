@@ -154,11 +154,6 @@ impl SourceFile {
         mix(mix(words.iter().copied().fold(0, mix), last), u64::from(self.end()).to_le_bytes())
     }
 
-    /// The number of lines. The text after the last line break is a line, even if empty.
-    pub fn line_count(&self) -> u32 {
-        self.line_starts.len() as u32
-    }
-
     /// The position of `offset`.
     #[inline]
     pub fn line_column(&self, offset: u32) -> LineColumn {

@@ -35,7 +35,7 @@ pub(crate) fn sweep(module: &Module, body: &mut Body) {
         if body.op(value) == Op::Param {
             let (block, index) = homes[value.index()];
             for from in cfg.predecessors(block) {
-                mark(body.blocks[from.block].edges[from.edge as usize].args[index as usize], &mut work);
+                mark(body.edge(*from).args[index as usize], &mut work);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! What editors show of `@name` and `@wasm.name`.
 
 use reed_diag::{SourceFile, TextRange};
+use reed_syntax::WASM_PREFIX;
 use reedc_core::mir::{ImmKind, Op, Operand};
 use reedc_core::sema::is_instruction;
 
@@ -10,8 +11,6 @@ pub(crate) struct Builtin {
     pub(crate) signature: String,
     pub(crate) summary: &'static str,
 }
-
-pub(crate) const WASM_PREFIX: &str = "@wasm.";
 
 /// Name, the rest of the signature, and summary.
 const TABLE: &[(&str, &str, &str)] = &[

@@ -11,10 +11,10 @@ use lsp_types::{
     Documentation, TextEdit,
 };
 use reed_diag::{SourceFile, Span, TextRange};
-use reed_syntax::{Ast, Expr, ExprKind, Interner, KEYWORDS, TokenKind, is_identifier, tokenize};
+use reed_syntax::{Ast, Expr, ExprKind, Interner, KEYWORDS, TokenKind, WASM_PREFIX, is_identifier, tokenize};
 use reedc_core::sema::NameKind;
 
-use crate::builtins::{self, Builtin, WASM_PREFIX};
+use crate::builtins::{self, Builtin};
 use crate::names::{Names, ROOT};
 use crate::workspace::{Workspace, parse};
 use crate::{Answer, convert, scope};

@@ -8,14 +8,11 @@ use std::{fs, io};
 use lsp_types::{DidChangeTextDocumentParams, Location, TextDocumentItem, Uri};
 use reed_diag::{SourceFile, TextRange};
 use reed_host::real_path;
-use reedc_core::std_source;
+use reedc_core::sema::{STD_FOLDER, std_source};
 use tempfile::TempDir;
 use url::Url;
 
 use crate::convert;
-
-/// How the paths of the standard library start.
-const STD_FOLDER: &str = "<std>/";
 
 /// What identifies a file, by whichever path or link it is named.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,9 +4,9 @@ use lsp_types::{
     Documentation, ParameterInformation, ParameterLabel, SignatureHelp, SignatureHelpParams, SignatureInformation,
 };
 use reed_diag::TextRange;
-use reed_syntax::{BinaryOp, Interner, Token, TokenKind, tokenize};
+use reed_syntax::{BinaryOp, Interner, Token, TokenKind, WASM_PREFIX, tokenize};
 
-use crate::builtins::{self, WASM_PREFIX};
+use crate::builtins;
 use crate::names::ROOT;
 use crate::workspace::Workspace;
 use crate::{Answer, convert};

@@ -11,9 +11,9 @@ use wasmparser::{CompositeInnerType, ExternalKind, FuncType, GlobalType, Parser,
 use super::bridge;
 use super::crossing::{Crossing, Crossings};
 
-pub(super) const WASI: &str = "wasi_snapshot_preview1";
+pub(super) use reed_mir::names::WASI;
 /// The exports that the runtime calls itself.
-const ENTRY_POINTS: [&str; 2] = ["_start", "_initialize"];
+const ENTRY_POINTS: [&str; 2] = [reed_mir::names::COMMAND, "_initialize"];
 
 /// What the runtime is told of a module. `runtime/types.d.ts` has the same type, as `Description`.
 #[derive(Serialize)]

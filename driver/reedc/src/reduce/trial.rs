@@ -34,7 +34,7 @@ impl Trial {
     /// The candidate's path takes the place of `{}` or of the original's path, or else follows the command.
     pub fn new(command: &str, original: &Path) -> io::Result<Trial> {
         let suffix = format!(".{}", original.extension().unwrap_or_default().display());
-        let folder = original.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = reed_host::folder_of(original);
         let path = tempfile::Builder::new().prefix("reducing-").suffix(&suffix).tempfile_in(folder)?.into_temp_path();
         let name = original.to_string_lossy();
         let is_file =

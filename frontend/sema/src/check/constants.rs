@@ -1,5 +1,7 @@
 //! `const` and `param`, and expressions that have to be known at compile time.
 
+use reed_mir::spelling::parse_integer;
+
 use super::*;
 use crate::program::facts::Constant;
 
@@ -102,8 +104,10 @@ impl Checker<'_> {
         let typed = |constant| Constant::Typed(ty, Known::Scalar(constant));
         let digits = text.replace('_', "");
         Some(match ty {
-            Ty::Integer => Constant::Integer(parse_integer(&digits)?),
-            Ty::Int(int) => typed(int.constant(parse_integer(&digits).filter(|&value| int.fits(value))?)),
+            Ty::Integer => {
+                Constant::Integer(parse_integer(text).filter(|value| value.unsigned_abs() <= u64::MAX.into())?)
+            }
+            Ty::Int(int) => typed(int.constant(parse_integer(text).filter(|&value| int.fits(value))?)),
             Ty::Float => Constant::Float(digits.parse().ok()?, digits.parse().ok()?),
             Ty::F32 => typed(Const::F32(digits.parse::<f32>().ok()?.to_bits())),
             Ty::F64 => typed(Const::F64(digits.parse::<f64>().ok()?.to_bits())),
@@ -116,13 +120,4 @@ impl Checker<'_> {
             _ => return None,
         })
     }
-}
-
-/// An integer as Reed writes it, with an optional sign.
-fn parse_integer(text: &str) -> Option<i128> {
-    let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
-    let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter();
-    let (digits, radix) =
-        prefixed.filter_map(|(p, radix)| Some((text.strip_prefix(p)?, radix))).next().unwrap_or((text, 10));
-    Some(sign * i128::from(u64::from_str_radix(digits, radix).ok()?))
 }

@@ -86,6 +86,9 @@ impl Checker<'_> {
     }
 
     fn finish_body(&mut self) -> Option<Body> {
+        if !self.report.has_errors() && !self.is_template() {
+            self.settle_the_rest();
+        }
         let builder = std::mem::replace(&mut self.b, Builder::new(&[]));
         let mut body = (!self.report.has_errors() && !self.is_template()).then(|| builder.finish())?;
         self.check_returned(&mut body);

@@ -7,8 +7,6 @@ use rustc_hash::FxHashSet;
 
 use super::*;
 
-const MAX_PAGES: u64 = 1 << 16;
-
 /// An item of the module, under provisional ids.
 pub(crate) enum Definition {
     Function(Function),
@@ -29,7 +27,7 @@ impl Checker<'_> {
             ItemKind::ThreadLocal(variable) => Definition::Static(self.static_data(name(), variable, true)),
             ItemKind::Memory(limits) => Definition::Memory(Memory {
                 name: name(),
-                limits: self.limits(limits, MAX_PAGES, "pages")?,
+                limits: self.limits(limits, limits::PAGES, "pages")?,
                 shared: false,
             }),
             ItemKind::Table { limits, init, .. } => self.table_definition(name(), limits, init)?,

@@ -250,6 +250,10 @@ impl Checker<'_> {
                     label,
                     format!("no loop around this has the label `{}`", self.text(label)),
                 );
+                let error = match is_break && self.locals.has(self.tree.symbol(label)) {
+                    true => error.with_help("a loop has no value; assign to a variable before `break`"),
+                    false => error,
+                };
                 let labels = loops.iter().filter_map(|outer| Some(self.text(outer.label?)));
                 self.report(suggest(error, self.text(label), self.tree.span(label), labels));
             }

@@ -1,9 +1,8 @@
 //! Reads and writes values in linear memory.
 
-use reed_mir::{Access, MemoryId, Relocation, Slot, StaticId};
+use reed_mir::{Access, MemoryId, Slot, StaticId};
 
 use super::*;
-use crate::program::Image;
 
 /// Up to this many bytes are zeroed by stores, since an engine makes a call for `memory.fill`.
 const SHORT_FILL: u32 = 64;
@@ -41,17 +40,7 @@ impl Address {
 
 /// The ops that load and store a scalar.
 fn access_ops(scalar: Ty) -> (Op, Op) {
-    match (scalar, scalar.held_in()) {
-        (_, Some(IntType::I8)) => (Op::I32Load8S, Op::I32Store8),
-        (_, Some(IntType::U8)) => (Op::I32Load8U, Op::I32Store8),
-        (_, Some(IntType::I16)) => (Op::I32Load16S, Op::I32Store16),
-        (_, Some(IntType::U16)) => (Op::I32Load16U, Op::I32Store16),
-        (_, Some(IntType::I64 | IntType::U64)) => (Op::I64Load, Op::I64Store),
-        (Ty::F32, _) => (Op::F32Load, Op::F32Store),
-        (Ty::F64, _) => (Op::F64Load, Op::F64Store),
-        (Ty::V128, _) => (Op::V128Load, Op::V128Store),
-        _ => (Op::I32Load, Op::I32Store),
-    }
+    scalar.held_in().map_or_else(|| wasm_type(scalar).memory_ops(), IntType::memory_ops)
 }
 
 impl Checker<'_> {
@@ -225,80 +214,5 @@ impl Checker<'_> {
                 this.write(at, value);
             });
         }
-    }
-
-    /// The address of a static that holds a known value.
-    pub(super) fn known_address(&mut self, ty: Ty, known: &Known) -> Address {
-        let p = self.p;
-        let mut intern = || Origin::Image(p.intern_image(self.image(ty, known))).data();
-        let data = match known {
-            Known::Parts(parts) => parts.image.get().copied().unwrap_or_else(|| {
-                let data = intern();
-                *parts.image.get_or_init(|| data)
-            }),
-            _ => intern(),
-        };
-        Address { frozen: true, ..Address::new(Base::Static(data)) }
-    }
-
-    /// The bytes of a known value.
-    pub(super) fn image(&mut self, ty: Ty, known: &Known) -> Image {
-        let Layout { size, align, .. } = self.layout(ty);
-        let mut image = Image { size: size as u32, align, ..Image::default() };
-        if self.fits_memory(ty, self.item.syntax.name) && self.draw(&mut image, 0, ty, known).is_none() {
-            let message =
-                format!("a compile-time `{}` would take more than {} MiB", self.spell(ty), limits::DATA_BYTES >> 20);
-            self.advise(
-                codes::LIMIT,
-                self.item.syntax.name,
-                message,
-                "leave it zeroed, and set it at run time with `@fill`",
-            );
-        }
-        image
-    }
-
-    /// Puts a known value into `image` at offset `at`, unless that is beyond the limit.
-    fn draw(&mut self, image: &mut Image, at: u32, ty: Ty, known: &Known) -> Option<()> {
-        let size = self.size(ty) as usize;
-        let mut put = |at: u32, bytes: &[u8]| {
-            let end = Some(at as usize + bytes.len()).filter(|&end| end <= limits::DATA_BYTES)?;
-            image.bytes.resize(image.bytes.len().max(end), 0);
-            image.bytes[at as usize..end].copy_from_slice(bytes);
-            Some(())
-        };
-        match *known {
-            _ if known.is_zero() => {}
-            Known::Scalar(Const::V128(bytes)) => put(at, &bytes)?,
-            Known::Scalar(Const::F32(bits)) => put(at, &bits.to_le_bytes())?,
-            Known::Scalar(Const::F64(bits)) => put(at, &bits.to_le_bytes())?,
-            Known::Scalar(integer) => put(at, &integer.as_int()?.to_le_bytes()[..size])?,
-            Known::Address(target, offset) => {
-                put(at, &[0; 4])?;
-                image.relocations.push(Relocation { at, target, offset });
-            }
-            Known::Text(ref text) => {
-                put(at + 4, &(text.len() as u32).to_le_bytes())?;
-                image.relocations.push(Relocation {
-                    at,
-                    target: Origin::Image(self.p.intern_text(text)).data(),
-                    offset: 0,
-                });
-            }
-            Known::Parts(ref parts)
-                if parts.items.len() == 1 && size > limits::DATA_BYTES && matches!(ty, Ty::Fixed { .. }) =>
-            {
-                return None;
-            }
-            Known::Parts(_) => {
-                let (mut index, mut fits) = (0.., Some(()));
-                self.for_each_part(ty, |this, part, offset| {
-                    fits = fits.and_then(|()| this.draw(image, at + offset, part, known.part(index.next()?)));
-                });
-                fits?;
-            }
-            Known::Zero | Known::Func(_) | Known::Case(_) => {}
-        }
-        Some(())
     }
 }

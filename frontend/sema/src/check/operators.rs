@@ -56,7 +56,10 @@ impl Checker<'_> {
             BinaryOp::Coalesce => return self.coalesce(left, rhs, site, want),
             BinaryOp::Shl | BinaryOp::Shr => {
                 let Some(count) = self.integer(rhs) else { return Operand::ERROR };
-                return self.shift(op, left.0, count, self.checked, site);
+                return match (&left.0.repr, left.0.ty) {
+                    (&Repr::Untyped(node), Ty::Integer) => self.untyped_shift(op, node, count, site, want),
+                    _ => self.shift(op, left.0, count, self.checked, site),
+                };
             }
             _ => {}
         }
@@ -200,11 +203,7 @@ impl Checker<'_> {
         checked: bool,
         site: TextRange,
     ) -> Operand {
-        let int = match (&value.repr, value.ty) {
-            (&Repr::Untyped(node), Ty::Integer) => return self.untyped_shift(op, node, count, site),
-            (_, Ty::Int(int)) => int,
-            (_, ty) => return self.bad_operand(op.spelling(), ty, site),
-        };
+        let Ty::Int(int) = value.ty else { return self.bad_operand(op.spelling(), value.ty, site) };
         self.at(site);
         let direction = if op == BinaryOp::Shl { Direction::Left } else { Direction::Right };
         let (checked, bits) = (checked || self.known(count.1).is_some(), self.scalar(&value));

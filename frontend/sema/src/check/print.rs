@@ -49,6 +49,12 @@ fn parse_format(mut rest: &[u8]) -> Result<Format, String> {
                 let end = end.ok_or("a `{` is never closed; write `{{` for a brace")?;
                 let inside = String::from_utf8_lossy(&after[..end]);
                 let style = parse_style(&inside).ok_or_else(|| format!("`{{{inside}}}` is not a placeholder"))?;
+                if style.precision.is_some_and(|digits| digits > limits::PRECISION) {
+                    return Err(format!(
+                        "a number is printed with at most {} digits after the point",
+                        limits::PRECISION
+                    ));
+                }
                 pieces.push((std::mem::take(&mut text), style));
                 &after[end + 1..]
             }
@@ -69,7 +75,7 @@ fn parse_style(inside: &str) -> Option<Style> {
     let radix = radixes.into_iter().find(|&(mark, _)| rest.strip_suffix(mark).map(|before| rest = before).is_some());
     let number = |digits: &str| digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+'));
     let (width, precision) = match rest.split_once('.') {
-        Some((width, precision)) => (width, Some(number(precision).filter(|&digits| digits <= limits::PRECISION)?)),
+        Some((width, precision)) => (width, Some(number(precision)?)),
         None => (rest, None),
     };
     let width = if width.is_empty() { 0 } else { number(width)? };

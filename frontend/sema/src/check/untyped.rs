@@ -17,6 +17,8 @@ pub(super) struct Node {
     range: TextRange,
     /// Where an operation runs.
     mark: Option<Mark>,
+    /// If the tree makes code, is part of no other and has not been evaluated: its type should nothing give it one.
+    owed: Option<IntType>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +58,10 @@ impl Checker<'_> {
     #[inline]
     fn node(&mut self, ty: Ty, kind: Kind, range: TextRange) -> Operand {
         let mark = kind.left().and_then(|_| self.b.mark());
-        self.untyped.push(Node { kind, range, mark });
+        let right = if let Kind::Binary(.., right) = kind { Some(right) } else { None };
+        let owed = kind.left().into_iter().chain(right).filter_map(|part| self.untyped[part as usize].owed.take());
+        let owed = owed.last().filter(|_| ty == Ty::Integer);
+        self.untyped.push(Node { kind, range, mark, owed });
         Operand::new(ty, Repr::Untyped(self.untyped.len() as u32 - 1))
     }
 
@@ -95,8 +100,21 @@ impl Checker<'_> {
         value: u32,
         count: (IntType, Scalar),
         site: TextRange,
+        want: Want,
     ) -> Operand {
+        if let Scalar::Run(_) = count.1 {
+            self.untyped[value as usize].owed = Some(if let Some(Ty::Int(ty)) = want.ty() { ty } else { IntType::I32 });
+        }
         self.node(Ty::Integer, Kind::Shift { op, value, count, checked: self.checked }, site)
+    }
+
+    /// Evaluates the trees whose other operand never came, as in `(1 << n) + @panic("")`, since their checks still run.
+    pub(super) fn settle_the_rest(&mut self) {
+        for node in 0..self.untyped.len() {
+            if let Node { owed: Some(ty), mark: Some(_), .. } = self.untyped[node] {
+                self.settle(node as u32, Ty::Int(ty));
+            }
+        }
     }
 
     /// The leftmost node under `node` that `descend` lets it reach, and the nodes above that, innermost first.
@@ -128,6 +146,7 @@ impl Checker<'_> {
     }
 
     fn settle_tree(&mut self, node: u32, ty: Ty) -> Operand {
+        self.untyped[node as usize].owed = None;
         let (leftmost, above) = self.left_spine(node, |kind| !(ty.is_float() && kind.needs_integers()));
         let Node { kind, range, .. } = self.untyped[leftmost as usize];
         let float = |double: f64, single: f32| match ty {
@@ -150,7 +169,7 @@ impl Checker<'_> {
                 }
             },
         };
-        for Node { kind, range, mark } in above {
+        for Node { kind, range, mark, .. } in above {
             result = match kind {
                 Kind::Unary(op, _) => self.at_mark(mark, |this| this.unary(op, result, range, range)),
                 Kind::Binary(op, _, right) => {

@@ -178,6 +178,11 @@ impl Checker<'_> {
         for &name in rest {
             target = match target {
                 Target::File(file) => self.p.member(file, self.tree, name, &mut self.report),
+                Target::Item(item) if matches!(self.p.item(item).syntax.kind, ItemKind::Union { .. }) => {
+                    let message = format!("a case of `{}` is not a type", self.text(last));
+                    self.advise(codes::WRONG_KIND, name, message, "tell the cases of a union apart with `switch`");
+                    Target::Error
+                }
                 Target::Item(_) => {
                     self.error(codes::WRONG_KIND, last, format!("`{}` is not a module", self.text(last)));
                     Target::Error

@@ -1,6 +1,7 @@
 //! What the unit offers and is entered by: exports, `main`, `start`, tests, and an embedder's `pub` items.
 
 use reed_diag::{Diagnostic, FileId, Span};
+use reed_mir::names::{COMMAND, THREAD_EXPORTS};
 use reed_mir::{Item, MemoryId, panic};
 use reed_syntax::{ExternKind, ItemKind};
 use rustc_hash::FxHashMap;
@@ -12,11 +13,7 @@ use crate::program::{Decl, ItemId, Program};
 use crate::schedule::Need;
 use crate::types::Ty;
 
-const ENTRY_EXPORT: &str = "_start";
 const MEMORY_EXPORT: &str = "memory";
-/// What a unit exports under `--threads`.
-const THREAD_EXPORTS: [&str; 6] =
-    ["__stack_pointer", "__stack_limit", "__tls_size", "__tls_align", "__tls_base", "__wasm_init_tls"];
 
 #[derive(Default)]
 pub(crate) struct Interface {
@@ -138,7 +135,7 @@ impl Interface {
             let flush = runtime("flush").filter(|_| prints);
             let (handler, end) = (runtime("panic"), if self.has_status { runtime("exit") } else { flush });
             let entry = linker.add_entry(main, end);
-            linker.module.export(ENTRY_EXPORT, Item::Func(entry));
+            linker.module.export(COMMAND, Item::Func(entry));
             flush.into_iter().for_each(|flush| linker.module.export(panic::FLUSH_FUNCTION, Item::Func(flush)));
             linker.module.panic_handler = handler;
         }
@@ -175,7 +172,7 @@ fn named(p: &Program, statement: ItemId, kind: ExternKind, report: &mut Report) 
 fn check_export(p: &Program, name: &str, span: Span, target: ItemId, earlier: Option<Span>, report: &mut Report) {
     let error = |message: String| Diagnostic::error(codes::BAD_EXPORT, message).at(span);
     let is_reserved = name.starts_with(panic::RESERVED_PREFIX)
-        || (name == ENTRY_EXPORT && p.main.is_some())
+        || (name == COMMAND && p.main.is_some())
         || (THREAD_EXPORTS.contains(&name) && p.options.layout.threads);
     if let Some(earlier) = earlier {
         report.push(error(format!("`{name}` is exported twice")).with_secondary(earlier, "first exported here"));

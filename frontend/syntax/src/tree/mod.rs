@@ -101,11 +101,6 @@ impl Tree {
     pub fn span(&self, node: impl Located) -> Span {
         node.range(self).in_file(self.file)
     }
-
-    /// The span of the token at [`Expr::at`]: the operator, `[` or `(` of an operation, else the first token.
-    pub fn operator_span(&self, expr: ExprId) -> Span {
-        crate::lexer::token_at(self.source.text(), self[expr].at).in_file(self.file)
-    }
 }
 
 /// The `///` comment on the lines above the declaration whose name is at `offset`, without the slashes.

@@ -229,9 +229,9 @@ impl<'a> Resolver<'a> {
     fn fill_arguments(&mut self, body: &mut Body, variable: &VariableData) {
         while let Some(block) = self.unfilled.pop() {
             self.arguments += self.cfg.predecessors(block).len();
-            for &Predecessor { block: from, edge } in self.cfg.predecessors(block) {
-                let value = self.read(body, variable, from, u32::MAX);
-                body.blocks[from].edges[edge as usize].args.push(value);
+            for &from in self.cfg.predecessors(block) {
+                let value = self.read(body, variable, from.block, u32::MAX);
+                body.edge_mut(from).args.push(value);
             }
         }
     }

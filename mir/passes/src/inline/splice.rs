@@ -100,7 +100,7 @@ fn add_handlers(module: &Module, body: &mut Body, first: Block, handlers: &[Edge
         if insts.peek().is_none() {
             body.blocks[block].insts.push(inst);
             body.blocks[block].edges = edges;
-            if op.is_call() || matches!(op, Op::Throw | Op::ThrowRef) {
+            if op.takes_handlers() {
                 append_handlers(body, block, handlers);
             }
             return;

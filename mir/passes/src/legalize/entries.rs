@@ -9,9 +9,6 @@ use super::{Generate, add_exported_global, get_global};
 use crate::util::{CallGraph, Cursor};
 use reed_mir::*;
 
-/// WASI functions never call back.
-const WASI: &str = "wasi_snapshot_preview1";
-
 pub(super) struct Entries {
     pointer: GlobalId,
     base: GlobalId,
@@ -24,7 +21,7 @@ pub(super) struct Entries {
 impl Entries {
     /// Under threads the host sets the stack pointer itself, so there is no base.
     pub fn plan(module: &mut Module, framed: &[FuncId], stack: Stack) -> Option<Entries> {
-        let exported = module.exports.iter().filter(|export| export.name != "_start");
+        let exported = module.exports.iter().filter(|export| export.name != names::COMMAND);
         let mut entered: Vec<FuncId> = exported.filter_map(|export| function(export.item)).collect();
         entered.extend(module.funcs.iter().filter(|(_, func)| func.keep).map(|(id, _)| id));
         entered.retain(|&func| module.funcs[func].body.is_some());
@@ -130,9 +127,9 @@ fn function(item: Item) -> Option<FuncId> {
     if let Item::Func(func) = item { Some(func) } else { None }
 }
 
-/// The imported functions that may call back.
+/// The imported functions that may call back, which WASI's never do.
 fn callbacks(module: &Module) -> impl Iterator<Item = FuncId> {
-    module.imports.iter().filter(|import| import.module != WASI).filter_map(|import| function(import.item))
+    module.imports.iter().filter(|import| import.module != names::WASI).filter_map(|import| function(import.item))
 }
 
 /// Whether the host can hand the module one of its own functions.
@@ -144,9 +141,7 @@ fn takes_functions(module: &Module) -> bool {
     });
     let carries = |&ty: &Type| is_function(ty) || (objects_hold_functions && ty.heap().is_some());
     let signature = |ty: TypeId| module.signature(ty).params.iter().chain(&module.signature(ty).results).any(carries);
-    let kept = module.funcs.iter().filter(|(_, func)| func.keep).map(|(id, _)| Item::Func(id));
-    let interface = module.imports.iter().map(|import| import.item).chain(module.exports.iter().map(|e| e.item));
-    interface.chain(kept).any(|item| match item {
+    module.interface().any(|item| match item {
         Item::Func(id) => signature(module.funcs[id].ty),
         Item::Tag(id) => signature(module.tags[id].ty),
         Item::Global(id) => carries(&module.globals[id].ty),

@@ -80,7 +80,7 @@ fn add_header(body: &mut Body, entries: &[Block], sources: &mut [Vec<Predecessor
         for from in std::mem::take(&mut sources[entry.index()]) {
             let mut args = unused.clone();
             args[0] = cursor.int(IntType::U32, number as i128);
-            let edge = &mut cursor.body.blocks[from.block].edges[from.edge as usize];
+            let edge = cursor.body.edge_mut(from);
             places.iter().zip(&edge.args).for_each(|(&place, &arg)| args[place] = arg);
             *edge = Edge::new(header, &args);
         }

@@ -157,9 +157,9 @@ fn claim(module: &mut Module, addresses: Range<u64>, context: &Context) -> Optio
 
 fn add_stack(module: &mut Module, bottom: u32, top: u32) -> Stack {
     let add = if module.layout.threads { add_exported_global } else { add_global };
-    let pointer = add(module, "__stack_pointer", true, Const::I32(top as i32));
+    let pointer = add(module, names::STACK_POINTER, true, Const::I32(top as i32));
     let limit = match module.layout.threads {
-        true => Limit::PerThread(add(module, "__stack_limit", true, Const::I32(bottom as i32))),
+        true => Limit::PerThread(add(module, names::STACK_LIMIT, true, Const::I32(bottom as i32))),
         false => Limit::Fixed(bottom),
     };
     Stack { pointer, top, limit }

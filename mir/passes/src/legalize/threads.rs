@@ -45,9 +45,9 @@ impl Plan {
 
     /// Adds the exports and the start function, and returns `__tls_base`.
     pub fn add_runtime(self, module: &mut Module, shared: Vec<(u32, Vec<u8>)>, map: &MemoryMap) -> GlobalId {
-        let base = add_exported_global(module, "__tls_base", true, Const::I32(self.first_tls as i32));
-        add_exported_global(module, "__tls_size", false, Const::I32(self.tls_size as i32));
-        add_exported_global(module, "__tls_align", false, Const::I32(self.tls_align as i32));
+        let base = add_exported_global(module, names::TLS_BASE, true, Const::I32(self.first_tls as i32));
+        add_exported_global(module, names::TLS_SIZE, false, Const::I32(self.tls_size as i32));
+        add_exported_global(module, names::TLS_ALIGN, false, Const::I32(self.tls_align as i32));
 
         let mut b = Builder::new(&[Type::I32]);
         let block = b.param(0);
@@ -59,8 +59,8 @@ impl Plan {
             copy_in(module, &mut b, address, bytes);
         }
         b.ret(&[]);
-        let init_tls = module.add_function("__wasm_init_tls", &[Type::I32], &[], Some(b.finish()));
-        export_once(module, "__wasm_init_tls", Item::Func(init_tls));
+        let init_tls = module.add_function(names::INIT_TLS, &[Type::I32], &[], Some(b.finish()));
+        export_once(module, names::INIT_TLS, Item::Func(init_tls));
         self.add_start(module, shared, init_tls, map);
         base
     }

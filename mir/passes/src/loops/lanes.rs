@@ -33,11 +33,7 @@ pub(super) fn constant(width: u32, lane: impl Fn(u32) -> u64) -> Const {
 
 /// The bits of a scalar constant.
 pub(super) fn bits_of(constant: Const) -> Option<u64> {
-    match constant {
-        Const::F32(bits) => Some(bits.into()),
-        Const::F64(bits) => Some(bits),
-        _ => constant.as_int().map(|value| value as u64),
-    }
+    (constant.ty() != Type::V128).then(|| u128::from_le_bytes(constant.to_le_bytes()) as u64)
 }
 
 /// The load that fills lanes of `width` bits from consecutive numbers of `size` bytes, and any op that has to follow.

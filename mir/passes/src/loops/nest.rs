@@ -107,12 +107,12 @@ fn funnel(body: &mut Body, sources: &[Predecessor], target: Block) {
     let block = body.add_block();
     body.blocks[block].cold = body.blocks[target].cold;
     let args: Values = match sources {
-        [only] => std::mem::take(&mut body.blocks[only.block].edges[only.edge as usize].args),
+        &[only] => std::mem::take(&mut body.edge_mut(only).args),
         _ => {
             body.blocks[target].params.clone().into_iter().map(|param| body.add_param(block, body.ty(param))).collect()
         }
     };
-    sources.iter().for_each(|from| body.blocks[from.block].edges[from.edge as usize].target = block);
+    sources.iter().for_each(|&from| body.edge_mut(from).target = block);
     Cursor::new(body).jump(block, target, &args);
 }
 

@@ -105,10 +105,7 @@ impl<'a> Plan<'a> {
         let ty = body.ty(value);
         let outside = || match body.as_int(value) {
             Some(constant) => Range::constant(ty, constant),
-            None => transfer(body.op(value), body.imm(value), ty, |index| {
-                let arg = body.args(value)[index];
-                body.as_int(arg).map_or(Range::full(body.ty(arg)), |constant| Range::constant(body.ty(arg), constant))
-            }),
+            None => transfer(body.op(value), body.imm(value), ty, |index| Range::of(body, body.args(value)[index])),
         };
         self.ranges.get(&value).copied().unwrap_or_else(outside)
     }

@@ -240,14 +240,10 @@ impl<'a> Pieces<'a> {
 }
 
 fn memory_ops(piece: &Piece) -> (Op, Op) {
-    match (piece.ty, piece.size) {
-        (_, 1) => (Op::I32Load8U, Op::I32Store8),
-        (_, 2) => (Op::I32Load16U, Op::I32Store16),
-        (Type::I32, _) => (Op::I32Load, Op::I32Store),
-        (Type::I64, _) => (Op::I64Load, Op::I64Store),
-        (Type::F32, _) => (Op::F32Load, Op::F32Store),
-        (Type::F64, _) => (Op::F64Load, Op::F64Store),
-        _ => (Op::V128Load, Op::V128Store),
+    match piece.size {
+        1 => IntType::U8.memory_ops(),
+        2 => IntType::U16.memory_ops(),
+        _ => piece.ty.memory_ops(),
     }
 }
 

@@ -282,8 +282,7 @@ impl Analysis<'_> {
         let choices: Values = match (body.op(value), body.imm(value)) {
             (Op::Param, _) if home != self.shape.header => {
                 let index = body.blocks[home].params.iter().position(|&own| own == value)?;
-                let passed =
-                    |from: &Predecessor| body.blocks[from.block].edges[from.edge as usize].args.get(index).copied();
+                let passed = |from: &Predecessor| body.edge(*from).args.get(index).copied();
                 self.nest.cfg.predecessors(home).iter().map(passed).collect::<Option<_>>()?
             }
             (Op::Select, _) => body.args(value)[..2].into(),

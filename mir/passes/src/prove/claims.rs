@@ -64,7 +64,7 @@ impl Claims {
     fn follow(&mut self, body: &Body, nest: &Nest, id: LoopId, index: usize, param: Value) {
         let passed = |block: Block, index: usize| {
             let sources = nest.cfg.predecessors(block).iter().filter(|from| nest.loops.contains(id, from.block));
-            sources.filter_map(move |from| body.blocks[from.block].edges[from.edge as usize].args.get(index).copied())
+            sources.filter_map(move |&from| body.edge(from).args.get(index).copied())
         };
         let header = nest.loops.all[id].header;
         let mut flow: Vec<Value> = passed(header, index).take(MAX_FLOW).collect();

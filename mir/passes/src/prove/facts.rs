@@ -68,9 +68,7 @@ impl Facts {
 
     #[inline]
     pub fn range(&self, body: &Body, value: Value) -> Range {
-        let ty = body.ty(value);
-        let constant = || body.as_int(value).map_or(Range::full(ty), |constant| Range::constant(ty, constant));
-        self.ranges.get(value.index()).copied().flatten().unwrap_or_else(constant)
+        self.ranges.get(value.index()).copied().flatten().unwrap_or_else(|| Range::of(body, value))
     }
 
     /// Sets the range that a value has wherever it can be used.

@@ -1,6 +1,6 @@
 //! What is known about one integer: its signed bounds, its unsigned bounds, and which bits can be set.
 
-use reed_mir::{IntType, Type};
+use reed_mir::{Body, IntType, Type, Value};
 
 /// The numbers from `lo` to `hi`, inclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +100,13 @@ impl Range {
                 wide: false,
             },
         }
+    }
+
+    /// What a value says by itself: a constant's number, or else all of its type.
+    #[inline]
+    pub fn of(body: &Body, value: Value) -> Range {
+        let ty = body.ty(value);
+        body.as_int(value).map_or(Range::full(ty), |constant| Range::constant(ty, constant))
     }
 
     #[inline]

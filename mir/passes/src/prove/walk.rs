@@ -99,7 +99,7 @@ impl Prover {
         for param in body.blocks[block].params.iter().filter(|_| self.nest.is_reducible) {
             ranges.get(param).into_iter().for_each(|&range| facts.define(*param, range));
         }
-        let entry = entry.map(|from| &body.blocks[from.block].edges[from.edge as usize]);
+        let entry = entry.map(|from| body.edge(from));
         self.claims.assume(body, facts, block, is_header, entry);
     }
 

@@ -26,7 +26,7 @@ pub(super) fn thread_jumps(body: &mut Body) -> bool {
             continue;
         }
         for from in cfg.predecessors(block) {
-            let (data, args) = (&body.blocks[block], &body.blocks[from.block].edges[from.edge as usize].args);
+            let (data, args) = (&body.blocks[block], &body.edge(*from).args);
             let Some(choice) = body.as_int(args[chooser]) else { continue };
             let mut edge = match body.op(data.insts[0]) {
                 Op::Branch => data.edges[usize::from(choice == 0)].clone(),
@@ -35,7 +35,7 @@ pub(super) fn thread_jumps(body: &mut Body) -> bool {
             for arg in &mut edge.args {
                 *arg = data.params.iter().position(|param| param == arg).map_or(*arg, |index| args[index]);
             }
-            body.blocks[from.block].edges[from.edge as usize] = edge;
+            *body.edge_mut(*from) = edge;
             changed = true;
         }
     }

@@ -36,7 +36,7 @@ pub(crate) fn retain_params(body: &mut Body, cfg: &Cfg, block: Block, keep: impl
         values.retain(|_| kept.next() == Some(&true));
     };
     retain(&mut body.blocks[block].params);
-    cfg.predecessors(block).iter().for_each(|from| retain(&mut body.blocks[from.block].edges[from.edge as usize].args));
+    cfg.predecessors(block).iter().for_each(|&from| retain(&mut body.edge_mut(from).args));
 }
 
 /// Loops can hide a constant parameter behind another for any number of rounds; these settle ordinary nests.
@@ -69,7 +69,7 @@ fn only_argument(body: &mut Body, cfg: &Cfg, block: Block, index: usize) -> Opti
     let param = body.blocks[block].params[index];
     let mut only = None;
     for from in cfg.predecessors(block) {
-        let arg = body.resolve(body.blocks[from.block].edges[from.edge as usize].args[index]);
+        let arg = body.resolve(body.edge(*from).args[index]);
         if arg != param && *only.get_or_insert(arg) != arg {
             return None;
         }

@@ -55,7 +55,9 @@ impl Generator {
         let last = end.clone().with(Sub(overflow), 1);
         let (mut tested, edge, inside, outside) = match self.rng.u8(..8) {
             0..2 => return counter,
-            2..7 if *start != Node::literal(start.ty.scalar(), 0) => return if self.chance(50) { before } else { after },
+            2..7 if *start != Node::literal(start.ty.scalar(), 0) => {
+                return if self.chance(50) { before } else { after };
+            }
             2..5 => (counter.clone(), start.clone(), before, last),
             5..7 => (after.clone(), end.clone(), after, start.clone()),
             _ => (counter.clone(), last, after, start.clone()),
