@@ -44,7 +44,7 @@ fn damaged_inputs_get_diagnostics() {
 
 #[test]
 fn programs_are_repeatable_and_end_in_every_way() {
-    let text: String = (0..60).map(|seed| Program::generate(seed).fixture()).collect();
+    let text: String = (0..200).map(|seed| Program::generate(seed).fixture()).collect();
     assert!(text.starts_with(&Program::generate(0).fixture()));
     for ending in
         ["Is(", "index out of bounds", "slice out of bounds", "integer overflow", "cast out of range", "Exception"]

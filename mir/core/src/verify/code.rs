@@ -80,6 +80,9 @@ impl Code<'_> {
         if block == Block::ENTRY {
             require!(self.cfg.predecessors(block).is_empty(), "an edge leads to the entry block");
             check_types(self.labels, "parameter", &self.signature.params, &self.types(&data.params))?;
+            // The text gives a function's signature by its parameters, so a wider one would change the signature.
+            let is_exact = self.signature.params[..] == self.types(&data.params)[..];
+            require!(is_exact, "the parameters of the entry do not have exactly the types of the function's");
         }
         Ok(())
     }

@@ -4,8 +4,7 @@ use super::checks::Failure;
 use super::{Generate, Needs, add_exported_global, get_global};
 use reed_mir::arith::{self, Overflow};
 use reed_mir::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeSet;
+use rustc_hash::FxHashMap;
 
 /// The function for each failure, and the number of each of the program's own messages.
 #[derive(Default)]
@@ -28,12 +27,14 @@ impl Panics {
     /// Numbers the sites, and adds what they need to the module.
     pub fn add(module: &mut Module, needs: &mut [Needs], context: &Context) -> Panics {
         let mut panics = Panics { numbered: !context.strip, ..Panics::default() };
-        let (mut failures, mut messages, mut count) = (FxHashSet::default(), Vec::new(), 0);
+        let (mut failures, mut messages, mut count) = (Vec::new(), Vec::new(), 0);
         for Needs { func, sites, .. } in needs.iter_mut() {
             sites.first = count;
             count += sites.all.len() as u32;
             for site in &sites.all {
-                failures.insert(site.failure);
+                if !failures.contains(&site.failure) {
+                    failures.push(site.failure);
+                }
                 if site.failure.kind == PanicKind::Explicit {
                     let text = message_of(body_of(module, *func), site.message);
                     panics.messages.entry(text.into()).or_insert_with(|| {
@@ -47,6 +48,7 @@ impl Panics {
         if failures.is_empty() {
             return panics;
         }
+        failures.sort_unstable();
         let operand_count = failures.iter().map(|failure| failure.operands.iter().flatten().count()).max();
         let mut global = |name: &str, zero: Const| add_exported_global(module, name, true, zero);
         let mut runtime = Runtime {
@@ -59,7 +61,7 @@ impl Panics {
         runtime.operands = names.iter().map(|name| global(name, Const::I64(0))).collect();
         runtime.report = handler.map(|handler| add_report(module, needs, &runtime, handler));
         let add = |failure| (failure, add_function(module, failure, &runtime, &messages));
-        panics.functions = BTreeSet::from_iter(failures).into_iter().map(add).collect();
+        panics.functions = failures.into_iter().map(add).collect();
         if !messages.is_empty() {
             module.custom_sections.push(sites::messages_section(&messages));
         }
