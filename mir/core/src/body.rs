@@ -188,6 +188,8 @@ impl Body {
 
     /// Makes room for what a new body of about `count` instructions has besides them.
     pub(crate) fn reserve_tables(&mut self, count: usize) {
+        self.blocks.reserve(count / 12);
+        self.operands.reserve(count / 4);
         self.imms.reserve(count / 5);
         self.names.reserve(count / 6);
         self.words.reserve((count / 6).min(56));

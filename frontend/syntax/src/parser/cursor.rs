@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use reed_diag::{Diagnostic, FileId, SourceFile, TextRange};
 
-use super::{MAX_NESTING, Piece};
+use super::{MAX_NESTING, PIECE_BYTES, Piece};
 use crate::TokenKind::{self, *};
 use crate::tree::{self, Arenas, Id, IdentId, List, Node, Tree};
 use crate::{BinaryOp, Interner, Symbol, Token, sym, tokenize};
@@ -42,7 +42,7 @@ impl<'a> Parser<'a> {
         let mut names = Interner::new();
         let tokens = tokenize(source.text(), range, &mut names);
         let mut arenas = Arenas::default();
-        arenas.exprs.reserve(tokens.len() * 3 / 5);
+        arenas.exprs.reserve(tokens.len() * 2 / 3);
         arenas.idents.reserve(tokens.len() * 2 / 5);
         arenas.stmts.reserve(tokens.len() / 10);
         Self {
@@ -67,7 +67,9 @@ impl<'a> Parser<'a> {
 
     pub(super) fn piece(mut self) -> Piece {
         let items = self.items();
-        let tree = Tree { file: self.file, source: Arc::clone(self.source), items, arenas: self.arenas };
+        // A copy has no spare room, and the next piece gets these vectors while they are still in the cache.
+        let arenas = if self.tokens.len() <= PIECE_BYTES { self.arenas.clone() } else { self.arenas };
+        let tree = Tree { file: self.file, source: Arc::clone(self.source), items, arenas };
         Piece { tree, names: self.names, diagnostics: self.diagnostics }
     }
 

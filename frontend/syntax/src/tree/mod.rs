@@ -157,7 +157,7 @@ macro_rules! arenas {
     ($($field:ident: $node:ty,)*) => {
         /// One vector for each kind of [`Node`].
         #[doc(hidden)]
-        #[derive(Debug, Default)]
+        #[derive(Clone, Debug, Default)]
         pub struct Arenas {
             $(pub(crate) $field: Vec<$node>,)*
         }
