@@ -9,7 +9,7 @@ use wasmtime::{Result, ensure};
 use crate::engine;
 use crate::program::{INPUT, Language, Program};
 use crate::table::{self, count, megabytes, ratio, time};
-use crate::timing::{fastest, output, with_peak_memory};
+use crate::timing::{fastest, in_turns, output, with_peak_memory};
 use crate::tools::{Tools, ZIG_LIBRARY, ZIG_SELF_HOSTED, ZIG_SIMD};
 
 const ZIG_SAFE: [&[&str]; 3] = [&ZIG_LIBRARY, &ZIG_SIMD, &["-O", "ReleaseSafe"]];
@@ -23,32 +23,32 @@ fn with(mut command: Command, arguments: &[&str]) -> Command {
     command
 }
 
-/// A table of compilers on the generated program. The first row's time is the unit of the others'.
-struct Race<'a> {
-    tools: &'a Tools,
-    expected: u32,
-    module: PathBuf,
-    unit: Option<f64>,
+/// A compiler's label, and its command to write a module.
+type Entrant<'a> = (String, Box<dyn Fn(&Path) -> Result<Command> + 'a>);
+
+fn entrant<'a>(label: &str, command: impl Fn(&Path) -> Result<Command> + 'a) -> Entrant<'a> {
+    (label.into(), Box::new(command))
 }
 
-impl<'a> Race<'a> {
-    fn start(tools: &'a Tools, title: &str, program: &Program) -> Self {
-        table::head(title, &["Compiler", "Time", "× the first", "Peak memory", "Bytes", "Result"]);
-        Race { tools, expected: program.result(), module: tools.scratch().join("program.wasm"), unit: None }
-    }
-
-    /// Adds a row for the command that writes the module. Returns whether the module gave the right result.
-    fn enter(&mut self, label: &str, command: impl Fn(&Path) -> Result<Command>) -> Result<bool> {
-        let (first, peak) = with_peak_memory(&command(&self.module)?, 0)?;
-        // A build of many seconds is steady enough, and too slow to repeat.
-        let seconds = if first > 10.0 { first } else { fastest(self.tools.runs, || command(&self.module))? };
-        let verdict = engine::check(&self.module, INPUT, self.expected);
+/// Prints a table of compilers on the generated program, in which the first one's time is the unit. Returns each one's
+/// module if it gave the right result.
+fn race(tools: &Tools, title: &str, program: &Program, entrants: &[Entrant]) -> Result<Vec<Option<Vec<u8>>>> {
+    let module = |index: usize| tools.scratch().join(format!("program{index}.wasm"));
+    let mut peaks = vec![0.0; entrants.len()];
+    let times = in_turns(tools.runs, entrants.len(), |index| {
+        let seconds;
+        (seconds, peaks[index]) = with_peak_memory(&entrants[index].1(&module(index))?, 0)?;
+        Ok(seconds)
+    })?;
+    table::head(title, &["Compiler", "Time", "× the first", "Peak memory", "Bytes", "Result"]);
+    let row = |(index, (label, _)): (usize, &Entrant)| {
+        let (bytes, verdict) = (fs::read(module(index))?, engine::check(&module(index), INPUT, program.result()));
         let right = verdict.inspect_err(|error| eprintln!("{label}: {}", error.root_cause())).is_ok();
-        let relative = ratio(seconds / *self.unit.get_or_insert(seconds));
-        let result = if right { "right" } else { "wrong" };
-        table::row(&[label, &time(seconds), &relative, &megabytes(peak), &count(size(&self.module)?), result]);
-        Ok(right)
-    }
+        let (relative, result) = (ratio(times[index] / times[0]), if right { "right" } else { "wrong" });
+        table::row(&[label, &time(times[index]), &relative, &megabytes(peaks[index]), &count(bytes.len()), result]);
+        Ok(right.then_some(bytes))
+    };
+    entrants.iter().enumerate().map(row).collect()
 }
 
 /// The quickest builds that each compiler has.
@@ -56,16 +56,17 @@ pub fn debug(tools: &Tools, lines: usize) -> Result<()> {
     let program = Program::generate(lines);
     let source = |language| program.write(language, tools.scratch());
     let (reed, zig, typescript) = (source(Language::Reed)?, source(Language::Zig)?, source(Language::AssemblyScript)?);
-    let mut race = Race::start(tools, &format!("A debug build of {} lines", count(lines)), &program);
     let build = |module: &Path, threads| Ok(with(tools.build(&reed, module, "debug", "encoder"), &["-j", threads]));
-    ensure!(race.enter("`reedc build -j 2`", |module| build(module, "2"))?, "Reed's result is wrong");
-    let parallel = fs::read(&race.module)?;
-    race.enter("`reedc build -j 1`", |module| build(module, "1"))?;
-    ensure!(fs::read(&race.module)? == parallel, "the output depends on the number of threads");
-    let waffle = |module: &Path| Ok(tools.build(&reed, module, "debug", "waffle"));
-    ensure!(race.enter("`reedc build --backend waffle`", waffle)?, "Reed's result is wrong");
-    race.enter("`zig build-exe -fno-llvm`", |module| tools.zig(&zig, module, &[&ZIG_LIBRARY, &ZIG_SELF_HOSTED]))?;
-    race.enter("`asc`", |module| tools.asc(&typescript, module, &[]))?;
+    let entrants = [
+        entrant("`reedc build -j 2`", |module| build(module, "2")),
+        entrant("`reedc build -j 1`", |module| build(module, "1")),
+        entrant("`reedc build --backend waffle`", |module| Ok(tools.build(&reed, module, "debug", "waffle"))),
+        entrant("`zig build-exe -fno-llvm`", |module| tools.zig(&zig, module, &[&ZIG_LIBRARY, &ZIG_SELF_HOSTED])),
+        entrant("`asc`", |module| tools.asc(&typescript, module, &[])),
+    ];
+    let modules = race(tools, &format!("A debug build of {} lines", count(lines)), &program, &entrants)?;
+    ensure!(modules[..3].iter().all(Option::is_some), "Reed's result is wrong");
+    ensure!(modules[0] == modules[1], "the output depends on the number of threads");
     Ok(())
 }
 
@@ -73,34 +74,35 @@ pub fn debug(tools: &Tools, lines: usize) -> Result<()> {
 pub fn release(tools: &Tools, lines: usize) -> Result<()> {
     let program = Program::generate(lines);
     let (reed, zig) = (program.write(Language::Reed, tools.scratch())?, program.write(Language::Zig, tools.scratch())?);
-    let mut race = Race::start(tools, &format!("An optimised, checked build of {} lines", count(lines)), &program);
-    let build = |module: &Path| Ok(tools.build(&reed, module, "release-safe", "encoder"));
-    ensure!(race.enter("`reedc build --mode release-safe`", build)?, "Reed's result is wrong");
-    race.enter("`zig build-exe -O ReleaseSafe`", |module| tools.zig(&zig, module, &ZIG_SAFE))?;
+    let entrants = [
+        entrant("`reedc build --mode release-safe`", |module| {
+            Ok(tools.build(&reed, module, "release-safe", "encoder"))
+        }),
+        entrant("`zig build-exe -O ReleaseSafe`", |module| tools.zig(&zig, module, &ZIG_SAFE)),
+    ];
+    let modules = race(tools, &format!("An optimised, checked build of {} lines", count(lines)), &program, &entrants)?;
+    ensure!(modules[0].is_some(), "Reed's result is wrong");
     Ok(())
 }
 
 /// All twelve combinations, and Binaryen in its own process beside Binaryen in the compiler's.
 pub fn backends(tools: &Tools, lines: usize) -> Result<()> {
     let program = Program::generate(lines);
-    let reed = program.write(Language::Reed, tools.scratch())?;
-    let mut race = Race::start(tools, &format!("Backends and modes, on {} lines", count(lines)), &program);
-    let mut right = true;
-    for mode in ["debug", "release-safe", "release-fast", "release-small"] {
-        for backend in ["encoder", "waffle", "binaryen"] {
-            right &=
-                race.enter(&format!("`{mode}`, {backend}"), |module| Ok(tools.build(&reed, module, mode, backend)))?;
-        }
-    }
-    let mut race = Race::start(tools, "Handing MIR to another process", &program);
-    right &= race.enter("`reedc-binaryen -O2`", |module| {
+    let reed = &program.write(Language::Reed, tools.scratch())?;
+    let build = |label: &str, mode, backend| entrant(label, move |module| Ok(tools.build(reed, module, mode, backend)));
+    let combinations = ["debug", "release-safe", "release-fast", "release-small"].map(|mode| {
+        ["encoder", "waffle", "binaryen"].map(|backend| build(&format!("`{mode}`, {backend}"), mode, backend))
+    });
+    let title = format!("Backends and modes, on {} lines", count(lines));
+    let mut modules = race(tools, &title, &program, combinations.as_flattened())?;
+    let direct = entrant("`reedc-binaryen -O2`", |module| {
         let mut command = tools.reedc_binaryen();
-        command.arg(&reed).args(["-O2", "--mode", "release-safe", "-o"]).arg(module);
+        command.arg(reed).args(["-O2", "--mode", "release-safe", "-o"]).arg(module);
         Ok(command)
-    })?;
-    let handed = |module: &Path| Ok(tools.build(&reed, module, "release-safe", "binaryen"));
-    right &= race.enter("`reedc build --backend binaryen`", handed)?;
-    ensure!(right, "a result is wrong");
+    });
+    let handed = build("`reedc build --backend binaryen`", "release-safe", "binaryen");
+    modules.extend(race(tools, "Handing MIR to another process", &program, &[direct, handed])?);
+    ensure!(modules.iter().all(Option::is_some), "a result is wrong");
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use wasmtime::{Result, ensure};
 use crate::engine;
 use crate::shapes::{self, Shape};
 use crate::table::{self, count, megabytes, ratio, time};
-use crate::timing::{least, output, output_with_status, with_peak_memory};
+use crate::timing::{in_turns, output, output_with_status, with_peak_memory};
 use crate::tools::Tools;
 
 /// The size at which each shape is also run. The engine needs minutes to compile the largest ones.
@@ -76,24 +76,20 @@ fn row(tools: &Tools, options: &Options, shape: &Shape) -> Result<Vec<String>> {
         output(&mut tools.build(&source, &module, mode, &options.backend))?;
         engine::check(&module, shapes::INPUT, expected)?;
     }
-    let costs = |size: usize| -> Result<Vec<(f64, f64)>> {
-        let (source, _) = shape.write(size, folder.path())?;
-        let cost = |mode: &&str| {
-            let mut peak = 0.0;
-            let seconds = least(tools.runs.min(2), || {
-                let seconds;
-                (seconds, peak) = with_peak_memory(&tools.build(&source, &module, mode, &options.backend), 0)?;
-                Ok(seconds)
-            })?;
-            engine::validate(&module)?;
-            Ok((seconds, peak))
-        };
-        MODES.iter().map(cost).collect()
-    };
     let size = options.lines.min(shape.most);
+    let folders = [tempfile::tempdir_in(tools.scratch())?, folder];
+    let sources = [shape.write(size / 10, folders[0].path())?.0, shape.write(size, folders[1].path())?.0];
     let mut cells = vec![shape.name.replace('_', " "), count(size)];
-    for (small, large) in costs(size / 10)?.into_iter().zip(costs(size)?) {
-        cells.extend([cost_cell(large), ratio(large.0 / small.0), ratio(large.1 / small.1)]);
+    for mode in MODES {
+        let (modules, mut peaks) = (sources.each_ref().map(|source| source.with_extension("wasm")), [0.0; 2]);
+        let times = in_turns(tools.runs, 2, |index| {
+            let seconds;
+            (seconds, peaks[index]) =
+                with_peak_memory(&tools.build(&sources[index], &modules[index], mode, &options.backend), 0)?;
+            Ok(seconds)
+        })?;
+        modules.iter().try_for_each(|module| engine::validate(module))?;
+        cells.extend([cost_cell((times[1], peaks[1])), ratio(times[1] / times[0]), ratio(peaks[1] / peaks[0])]);
     }
     Ok(cells)
 }

@@ -8,6 +8,9 @@ use wasmtime::{Result, ensure};
 
 /// A command is not repeated once it has used this many seconds, so slow peers do not hold up a measurement.
 const PATIENCE: f64 = 4.0;
+/// The seconds for which a contender is repeated in one turn, and after which it gets no further turn.
+const TURN: f64 = 0.3;
+const ALLOWANCE: f64 = 10.0;
 
 /// Runs `command`, which must succeed.
 pub fn output(command: &mut Command) -> Result<Output> {
@@ -33,6 +36,22 @@ pub fn least(runs: u32, mut attempt: impl FnMut() -> Result<f64>) -> Result<f64>
         }
     }
     Ok(best)
+}
+
+/// For each of `count` contenders, the least seconds that `attempt` gives. They take `rounds` turns each, so that a slow
+/// spell of the machine falls on all of them. One that has used up its time sits out the remaining rounds.
+pub fn in_turns(rounds: u32, count: usize, mut attempt: impl FnMut(usize) -> Result<f64>) -> Result<Vec<f64>> {
+    let mut records = vec![(f64::INFINITY, 0.0); count];
+    for _ in 0..rounds {
+        for (contender, (best, spent)) in records.iter_mut().enumerate().filter(|(_, record)| record.1 < ALLOWANCE) {
+            let end = *spent + TURN;
+            while *spent < end {
+                let seconds = attempt(contender)?;
+                (*best, *spent) = (best.min(seconds), *spent + seconds);
+            }
+        }
+    }
+    Ok(records.into_iter().map(|(best, _)| best).collect())
 }
 
 /// The wall-clock seconds that `work` takes.
