@@ -44,7 +44,7 @@ fn assemble_as_is<Buffers: Default>(
         })
     };
     // Results are gathered first, so that the error is the first function's whatever the threads did.
-    let codes: Vec<_> = unit.funcs.defined().par_iter().map_init(Default::default, compile_one).collect();
+    let codes: Vec<_> = in_batches(unit.funcs.defined().par_iter()).map_init(Default::default, compile_one).collect();
     link(&unit, &codes.into_iter().collect::<Result<Vec<_>, _>>()?)
 }
 

@@ -8,7 +8,7 @@ use std::sync::PoisonError;
 
 use rayon::prelude::*;
 use reed_diag::{Diagnostic, Label, Span};
-use reed_mir::{Reference, Refers, TypeId};
+use reed_mir::{Reference, Refers, TypeId, in_batches};
 use reed_syntax::ItemKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -69,7 +69,7 @@ pub(crate) fn check_all(p: &Program, interface: &Interface, report: &mut Report)
         let check = |seen: &mut FxHashSet<Need>, &decl: &Decl| check(p, decl, seen);
         let outcomes: Vec<Outcome> = match is_light {
             Some(_) => wave.iter().scan(FxHashSet::default(), |seen, decl| Some(check(seen, decl))).collect(),
-            None => wave.par_iter().map_init(FxHashSet::default, check).collect(),
+            None => in_batches(wave.par_iter()).map_init(FxHashSet::default, check).collect(),
         };
         definitions.resize_with(p.decl_count() as usize, || None);
         for (decl, mut outcome) in std::mem::take(&mut wave).into_iter().zip(outcomes) {

@@ -84,7 +84,7 @@ fn read(bytes: &[u8]) -> Result<Lifted, Refusal> {
         in_function(&module.funcs[id].name, || code::lift(&module, &types, &extras, id, &body))
     };
     // Every result is kept, so that the error is the first one whatever the threads do.
-    let lifted: Vec<_> = bodies.into_par_iter().map_init(Default::default, lift_body).collect();
+    let lifted: Vec<_> = reed_mir::in_batches(bodies.into_par_iter()).map_init(Default::default, lift_body).collect();
     for (func, body) in module.funcs.values_mut().skip(first).zip(lifted) {
         func.body = Some(body?);
     }

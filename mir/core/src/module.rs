@@ -406,7 +406,9 @@ impl Module {
     /// Calls `visit` on every body in parallel, and returns the results in function order.
     pub fn map_bodies<R: Send>(&self, visit: impl Fn(FuncId, &Body) -> R + Sync) -> Vec<(FuncId, R)> {
         let bodies: Vec<_> = self.bodies().collect();
-        bodies.into_par_iter().map(|(id, body)| (id, in_function(&self.funcs[id].name, || visit(id, body)))).collect()
+        in_batches(bodies.into_par_iter())
+            .map(|(id, body)| (id, in_function(&self.funcs[id].name, || visit(id, body))))
+            .collect()
     }
 
     /// What the host or an embedder can reach directly: the imports, the exports and the kept functions.
@@ -430,7 +432,11 @@ impl Module {
     ) -> Vec<R> {
         let mut taken: Vec<_> = funcs.iter().filter_map(|&id| Some((id, self.funcs[id].body.take()?))).collect();
         let run = |(id, body): &mut (FuncId, Body)| in_function(&self.funcs[*id].name, || change(self, *id, body));
-        let results = if taken.len() == 1 { vec![run(&mut taken[0])] } else { taken.par_iter_mut().map(run).collect() };
+        let results = if taken.len() == 1 {
+            vec![run(&mut taken[0])]
+        } else {
+            in_batches(taken.par_iter_mut()).map(run).collect()
+        };
         for (id, body) in taken {
             self.funcs[id].body = Some(body);
         }

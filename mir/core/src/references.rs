@@ -231,7 +231,7 @@ impl Module {
     /// Lets `change` rewrite every id in the module, bodies in parallel. Moving the items themselves is up to the
     /// caller. As with a single [`Body`], it also sees ids in garbage.
     pub fn renumber(&mut self, change: impl Fn(Reference) + Sync) {
-        self.funcs.values_mut().into_slice().par_iter_mut().for_each(|func| func.references(&mut &change));
+        in_batches(self.funcs.values_mut().into_slice().par_iter_mut()).for_each(|func| func.references(&mut &change));
         let visit = &mut &change;
         self.types.values_mut().for_each(|def| def.references(visit));
         self.globals.values_mut().for_each(|global| global.references(visit));

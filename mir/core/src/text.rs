@@ -37,7 +37,7 @@ pub fn print(module: &Module) -> String {
 /// The module without its other functions.
 pub fn print_part(module: &Module, funcs: &[FuncId]) -> String {
     let labels = Labels::new(module);
-    let funcs: Vec<String> = funcs.par_iter().map(|&func| function(&labels, func)).collect();
+    let funcs: Vec<String> = crate::in_batches(funcs.par_iter()).map(|&func| function(&labels, func)).collect();
     let mut text = print_items::items(&labels);
     for func in funcs {
         text.push('\n');

@@ -39,6 +39,6 @@ pub fn format(file: FileId, source: &Arc<SourceFile>) -> Result<String, Vec<Diag
         end = tree.items().last().map_or(end, |item| item.range.end);
     }
     let write = |&(tree, start, is_last)| Writer::new(tree, start).file(is_last);
-    let texts: Vec<String> = parts.par_iter().map(write).collect();
+    let texts: Vec<String> = parts.par_iter().with_max_len(1).map(write).collect();
     Ok(source.as_saved(texts.concat()))
 }

@@ -53,7 +53,7 @@ fn parse_pieces(file: FileId, source: &Arc<SourceFile>) -> Vec<Piece> {
     if let [whole] = ranges[..] {
         return vec![parse_range(whole)];
     }
-    let mut pieces: Vec<Piece> = ranges.par_iter().copied().map(parse_range).collect();
+    let mut pieces: Vec<Piece> = ranges.par_iter().with_max_len(1).copied().map(parse_range).collect();
     if let Some(doubtful) = pieces[..ranges.len() - 1].iter().position(|piece| !piece.diagnostics.is_empty()) {
         pieces.truncate(doubtful);
         pieces.push(parse_range(TextRange::new(ranges[doubtful].start, source.end())));

@@ -44,7 +44,8 @@ pub(super) fn module(file: FileId, text: &str) -> Result<Module, Vec<Diagnostic>
     let Reader { mut module, declared, headers, .. } = reader;
     let unplaced = |errors: Vec<verify::Error>| errors.iter().map(verify::Error::diagnostic).collect::<Vec<_>>();
     verify::verify_items(&Labels::new(&module), Level::Valid).map_err(unplaced)?;
-    let bodies: Vec<_> = headers.par_iter().map(|header| read_body::body(&declared, &module, header)).collect();
+    let bodies: Vec<_> =
+        crate::in_batches(headers.par_iter()).map(|header| read_body::body(&declared, &module, header)).collect();
     let mut spans = FxHashMap::default();
     for (header, (body, lines)) in headers.iter().zip(all(bodies.into_iter())?) {
         module.funcs[header.func].body = Some(body);
