@@ -3,6 +3,7 @@
 use super::splice::inline_calls;
 use crate::util::{CallGraph, fail, size, tidy};
 use reed_mir::*;
+use rustc_hash::FxHashMap;
 
 /// The number of instructions that a function may grow to.
 const MAX_SIZE: usize = 2_000_000;
@@ -42,10 +43,13 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
             callers.push(func);
         }
     }
-    let templates: Vec<Option<Body>> =
-        module.funcs.iter().map(|(id, func)| is_always(id).then(|| func.body.clone()).flatten()).collect();
+    // The callers' bodies are out of the module while they change, so those that are inlined too need a copy.
+    let copies: FxHashMap<FuncId, Option<Body>> =
+        callers.iter().filter(|&&func| is_always(func)).map(|&func| (func, module.funcs[func].body.clone())).collect();
     module.update_some_bodies(&callers, |module, _, body| {
-        inline_calls(module, body, true, |_, _, _, callee| templates[callee.index()].as_ref());
+        inline_calls(module, body, true, |_, _, _, callee| {
+            copies.get(&callee).unwrap_or(&module.funcs[callee].body).as_ref().filter(|_| is_always(callee))
+        });
         tidy(body);
     });
 }
