@@ -76,7 +76,7 @@ impl Checker<'_> {
         match self.tree[id].kind {
             ExprKind::Int(value) => self.integer_literal(value.into(), self.range(id)),
             ExprKind::Binary { .. } => self.infix(id, want),
-            ExprKind::Name(name) if let Some(index) = self.plain_local(name) => self.plain_value(index),
+            ExprKind::Name(name) if let Some(operand) = self.plain_local(name) => operand,
             _ => self.term_value(id, want),
         }
     }

@@ -99,29 +99,19 @@ impl Checker<'_> {
         }
     }
 
-    /// Uses the local of this name if it is one WebAssembly value that is not in memory, and gives its number.
+    /// The value of the local of this name, if it is one WebAssembly value that is not in memory.
     #[inline]
-    pub(super) fn plain_local(&mut self, name: IdentId) -> Option<usize> {
+    pub(super) fn plain_local(&mut self, name: IdentId) -> Option<Operand> {
         let index = *self.locals.current.get(&self.tree.symbol(name))? as usize;
-        match self.locals.stack[index].kept {
-            Kept::Value(Operand { repr: Repr::One(_), .. }) => {}
-            Kept::Place(Place { location: Location::Variables(_), ty, .. }) if !ty.is_compound() => {}
-            _ => return None,
-        }
-        self.use_local(name, index);
-        Some(index)
-    }
-
-    /// The value of a [`plain_local`](Self::plain_local).
-    #[inline]
-    pub(super) fn plain_value(&mut self, index: usize) -> Operand {
-        match self.locals.stack[index].kept {
+        let operand = match self.locals.stack[index].kept {
             Kept::Value(Operand { repr: Repr::One(value), ty, note }) => Operand::one(ty, value).noted(note),
-            Kept::Place(Place { location: Location::Variables(variable), ty, .. }) => {
+            Kept::Place(Place { location: Location::Variables(variable), ty, .. }) if !ty.is_compound() => {
                 Operand::one(ty, self.b.get(variable))
             }
-            _ => Operand::ERROR,
-        }
+            _ => return None,
+        };
+        self.use_local(name, index);
+        Some(operand)
     }
 
     #[inline]
