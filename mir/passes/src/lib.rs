@@ -15,6 +15,7 @@ mod pipeline;
 mod promote;
 mod propagate;
 mod prove;
+mod remainders;
 mod select;
 mod simplify;
 mod tail_calls;

@@ -1,6 +1,7 @@
 //! The passes that reshape loops, and the analyses that they share.
 
 mod address;
+pub(crate) mod blend;
 pub(crate) mod carry;
 mod copies;
 mod counted;
@@ -8,6 +9,7 @@ mod ends;
 pub(crate) mod hoist;
 mod idioms;
 mod lanes;
+mod meet;
 mod nest;
 pub(crate) mod peel;
 pub(crate) mod rotate;

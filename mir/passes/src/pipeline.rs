@@ -50,6 +50,7 @@ table! {
     "hoist" loops::hoist::run, "moves what does not change out of loops";
     "peel" loops::peel::run, "writes out short loops, and a first or last round that differs from the others";
     "version" prove::version_loops, "guards a copy of a loop that needs no checks";
+    "blend" loops::blend::run, "makes a loop that changes some elements store all, so that it needs no branch";
     "select" select::run, "replaces short branches with select";
     "carry" loops::carry::run, "passes a value on to the next round of a loop, which would load it again";
     "strength" loops::strength::run, "gives an address that needs a product a counter of its own";
@@ -59,6 +60,7 @@ table! {
     "place" legalize::place_statics, "gives statics their addresses";
     "offsets" offsets::run, "moves constant parts of addresses into loads and stores";
     "multiply" multiply::run, "gives checked 64-bit products a short way for small operands";
+    "remainders" remainders::run, "gets a remainder from the quotient of the same numbers";
     "legalize" legalize::run, "expands checks, lays out memory and the shadow stack, and makes loops reducible";
 }
 
@@ -66,8 +68,8 @@ const DEBUG: &str = "proven tail-calls inline-always unused";
 
 // Code with exact traps comes from another compiler's optimiser, and is not to grow. It skips the steps in brackets.
 const SPEED: &str = "proven tail-calls inline-always [unused] simplify [promote] [propagate] [inline] unused
-    [propagate] [simplify] [prove] [hoist] [peel] [version] [select] [carry] [strength] [widen] [rotate]
-    [unused] [bulk] [place] [simplify] [offsets] [multiply] [dead]";
+    [propagate] [simplify] [prove] [hoist] [peel] [version] [blend] [select] [carry] [strength] [widen] [rotate]
+    [unused] [bulk] [place] [simplify] [offsets] [multiply] [remainders] [dead]";
 const SIZE: &str = "proven tail-calls inline-always [unused] simplify [promote] propagate inline unused
     [propagate] [simplify] prove select [unused] [bulk] [place] simplify [offsets] [dead]";
 

@@ -8,6 +8,7 @@ mod cheapen;
 mod claims;
 mod facts;
 mod guard;
+mod joins;
 mod linear;
 mod range;
 mod rules;
@@ -80,6 +81,7 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
                 (describe(body, check, "always fails"), Place::of(module, body, body.position(check)));
             context.report(Finding { code: codes::ALWAYS_FAILS, is_error: false, message, place });
         }
+        prover.answers.pass_in(body, &prover.nest.cfg);
         clean_up(&Scene { module, state: &state, context }, body);
     });
 }

@@ -1,6 +1,7 @@
 //! Replaces a branch between two short, harmless computations with `select`, which cannot be mispredicted.
 
 mod conditions;
+mod extremes;
 
 use crate::simplify::simplify;
 use crate::util::{Cursor, Scene, State, cannot_trap, unpin};
@@ -61,6 +62,12 @@ fn convert(module: &Module, body: &mut Body, cfg: &Cfg, block: Block) -> Option<
         return None;
     }
 
+    let condition = body.args(last)[0];
+    let tracks_place = |param, pair| extremes::tracks_place(body, condition, then.target, param, pair);
+    if differing().any(|(&param, (&a, &b))| tracks_place(param, [a, b]) || tracks_place(param, [b, a])) {
+        return None;
+    }
+
     // Adding zero never fails, so a checked sum can run anyway if its result goes nowhere but to the merge.
     let mut checks =
         arms.iter().flatten().flat_map(|&arm| &body.blocks[arm].insts).filter(|&&inst| is_checked_sum(body.op(inst)));
@@ -74,7 +81,6 @@ fn convert(module: &Module, body: &mut Body, cfg: &Cfg, block: Block) -> Option<
         Some(()).filter(|()| is_last && is_only_passed && checks.next().is_none())?;
     }
 
-    let condition = body.args(last)[0];
     let mut c = Cursor::new(body);
     c.position = c.body.position(last);
     for arm in arms.into_iter().flatten() {

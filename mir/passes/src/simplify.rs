@@ -4,11 +4,12 @@
 
 mod fold;
 mod objects;
+mod stores;
 mod thread;
 mod versions;
 
 pub(crate) use fold::is_flag;
-pub(crate) use objects::load_of_stored;
+pub(crate) use objects::{load_of_stored, packed_types};
 
 use crate::dead;
 use crate::promote::promote;
@@ -18,6 +19,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use reed_mir::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use stores::Stores;
 use versions::Versions;
 
 /// A round that removes edges can make more values constant; later passes find what a third round would.
@@ -85,6 +87,7 @@ struct Walk<'a> {
     dominators: &'a Dominators,
     block: Block,
     versions: Versions,
+    stores: Stores,
     /// An entry holds in the blocks that its own dominates. It is dropped after those, which keeps the table in the cache.
     known: IndexMap<Key, (Value, Block), FxBuildHasher>,
     /// Whether a condition is non-zero in the blocks that this one dominates.
@@ -101,6 +104,7 @@ fn walk(scene: &Scene, body: &mut Body) -> bool {
         dominators: &dominators,
         block: Block::ENTRY,
         versions: Versions::new(scene, body, &cfg, &dominators, reducible),
+        stores: Stores::default(),
         known: IndexMap::with_capacity_and_hasher(size(body).min(256), FxBuildHasher),
         truths: FxHashMap::default(),
     };
@@ -222,8 +226,9 @@ impl Walk<'_> {
         }
     }
 
-    fn version_read_by(&self, body: &Body, inst: Value) -> u32 {
-        self.scene.state.reads(self.scene.module, body, inst).map_or(0, |class| self.versions.of(class))
+    fn version_read_by(&self, body: &mut Body, inst: Value) -> u32 {
+        let class = self.scene.state.reads(self.scene.module, body, inst);
+        class.map_or(0, |class| self.stores.earliest(body, inst, class, self.versions.of(class)))
     }
 
     /// Moves on the versions of what `inst` writes, and remembers what a load would now find.
@@ -235,11 +240,19 @@ impl Walk<'_> {
         if !op.effects().writes() {
             return;
         }
-        self.versions.bump(self.scene.state.writes(self.scene.module, body, inst));
-        if let Some((&value, place)) = body.args(inst).split_last()
-            && let Some(load) = objects::load_of_stored(self.scene.module, body, inst, value)
+        let Scene { module, state, .. } = *self.scene;
+        let is_recorded = is_plain_access(op) && module.traps != Traps::Exact;
+        let class = is_recorded.then(|| state.reads(module, body, inst)).flatten();
+        let before = class.map(|class| (class, self.versions.of(class)));
+        self.versions.bump(state.writes(module, body, inst));
+        if let Some((class, before)) = before {
+            self.stores.record(inst, class, before, self.versions.of(class));
+        }
+        if let Some(&value) = body.args(inst).last()
+            && let Some(load) = objects::load_of_stored(module, body, inst, value)
         {
-            let key = Key::new(load, body.imm(inst), place, self.version_read_by(body, inst));
+            let version = state.reads(module, body, inst).map_or(0, |class| self.versions.of(class));
+            let key = Key::new(load, body.imm(inst), &body.args(inst)[..body.args(inst).len() - 1], version);
             self.known.insert(key, (value, self.block));
         }
     }

@@ -26,6 +26,12 @@ impl Form {
         form
     }
 
+    /// The address of a load or a store, with its offset.
+    pub fn of_access(body: &mut Body, base: Value, access: Access) -> Form {
+        let form = Form::of(body, base);
+        Form { constant: form.constant.wrapping_add(access.offset as u32), ..form }
+    }
+
     fn add(&mut self, body: &mut Body, value: Value, factor: u32, depth: u32, steps: &mut u32) {
         let op = body.op(value);
         let (atom, constant) = match body.imm(value) {

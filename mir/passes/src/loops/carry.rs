@@ -4,7 +4,7 @@
 
 use super::{Copies, Form, Nest, Shape, peel};
 use crate::select::convert_all;
-use crate::simplify::{load_of_stored, simplify};
+use crate::simplify::{load_of_stored, packed_types, simplify};
 use crate::util::{CallGraph, Cursor, Scene, State, operands};
 use reed_mir::*;
 
@@ -73,12 +73,10 @@ fn emit(module: &Module, c: &mut Cursor, source: Source) -> Value {
         Source::Overwritable { load, store } => (load, store),
     };
     let [array, _, stored] = operands(c.body, store);
-    let is_byte =
-        matches!(c.body.imm(load), Imm::Def(ty) if module.element(ty).is_some_and(|e| e.storage == Storage::I8));
-    let stored = match c.body.op(load) {
-        Op::ArrayGetU => arith::with_constant(c, Op::I32And, IntType::U32, stored, if is_byte { 0xff } else { 0xffff }),
-        Op::ArrayGetS => c.op(if is_byte { Op::I32Extend8S } else { Op::I32Extend16S }, &[stored]),
-        _ => stored,
+    let is_signed = c.body.op(load) == Op::ArrayGetS;
+    let stored = match packed_types(module, c.body.imm(load)) {
+        Some(types) => arith::wrap(c, types[usize::from(is_signed)], stored),
+        None => stored,
     };
     let is_same = c.op(Op::RefEq, &[array, c.body.args(load)[0]]);
     c.select(c.body.ty(load), is_same, stored, load)

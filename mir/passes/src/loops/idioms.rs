@@ -1,7 +1,7 @@
 //! Replaces a loop that only fills or copies with one bulk op, where it has enough rounds to pay for the call.
 
 use super::strip::Simple;
-use crate::util::Cursor;
+use crate::util::{Cursor, accessed_object, is_plain_access, object_size};
 use reed_mir::arith;
 use reed_mir::*;
 
@@ -13,7 +13,8 @@ const MAX_ROUNDS: i128 = 1 << 28;
 pub(super) fn replace(module: &Module, context: &Context, body: &mut Body, simple: &Simple) -> Option<()> {
     let is_pure = |op: Op| op.effects().is_pure() || arith::Binary::of_exact(op).is_some();
     let effects: Vec<Value> = simple.work.iter().copied().filter(|&inst| !is_pure(body.op(inst))).collect();
-    let (&store, loads) = effects.split_last().filter(|_| simple.params.len() == 1 && simple.stride == 1)?;
+    let is_plain = simple.params.len() == 1 && simple.stride == 1 && simple.exits.is_empty();
+    let (&store, loads) = effects.split_last().filter(|_| is_plain)?;
     let (&value, place) = body.args(store).split_last().filter(|_| simple.counted.ty.bits() == 32)?;
     let place = Values::from_slice(place);
     let source = match *loads {
@@ -59,8 +60,12 @@ pub(super) fn replace(module: &Module, context: &Context, body: &mut Body, simpl
                 }
             }
         }
-        (op, Imm::Access(access)) if is_plain(op) && context.features.has(Feature::BulkMemory) => {
+        (op, Imm::Access(access)) if is_plain_access(op) && context.features.has(Feature::BulkMemory) => {
             let size = op.access_size().filter(|_| !module.memories[access.memory].limits.is_64)?;
+            let room = accessed_object(module, c.body, store).and_then(|object| object_size(module, c.body, object));
+            if room.is_some_and(|room| room < size * MIN_ROUNDS) {
+                return None;
+            }
             let mut address = |c: &mut Cursor, base: Value, access: Access| {
                 let base = start(c, base, size)?;
                 Some(arith::offset(c, IntType::U32, base, access.offset.into()))
@@ -78,7 +83,7 @@ pub(super) fn replace(module: &Module, context: &Context, body: &mut Body, simpl
                     (Op::MemoryFill, Imm::Memory(access.memory), [to, byte, bytes][..].into())
                 }
                 Some((load, read, Imm::Access(from)))
-                    if is_plain(read) && read.access_size() == Some(size) && from.memory == access.memory =>
+                    if is_plain_access(read) && read.access_size() == Some(size) && from.memory == access.memory =>
                 {
                     let from = address(c, c.body.args(load)[0], from)?;
                     tests.push(is_not_ahead(c, to, from, bytes));
@@ -95,9 +100,4 @@ pub(super) fn replace(module: &Module, context: &Context, body: &mut Body, simpl
     c.emit(op, imm, &args);
     c.jump(block, simple.shape.header, &[end]);
     Some(())
-}
-
-/// Whether `op` is a scalar load or store that is not atomic.
-pub(super) fn is_plain(op: Op) -> bool {
-    (Op::I32Load..=Op::I64Store32).contains(&op)
 }

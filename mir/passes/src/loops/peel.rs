@@ -5,7 +5,7 @@
 
 use super::copies::Mapping;
 use super::hoist::is_repeatable;
-use super::{Copies, Counted, Nest, Shape, ends};
+use super::{Copies, Counted, Counter, Nest, Shape, ends};
 use crate::simplify::clean_up;
 use crate::util::{CallGraph, Classes, Scene, State, cannot_trap};
 use reed_mir::*;
@@ -16,6 +16,7 @@ const MAX_ROUNDS: usize = 16;
 const MAX_WRITTEN_OUT: usize = 160;
 /// The largest loop whose first round is copied.
 const MAX_PEELED: usize = 80;
+const MAX_SHORT: usize = 32;
 /// How many levels of a nest can be written out.
 const MAX_LEVELS: usize = 2;
 
@@ -34,7 +35,8 @@ fn peel_all(scene: &Scene, body: &mut Body) -> Option<()> {
     nest = reshape(scene, body, nest, ends::split_first)?;
     let written = scene.state.loop_writes(scene.module, body, &nest.loops);
     nest = reshape(scene, body, nest, |body, nest, copies, shape| {
-        repeats_load(scene, body, nest, shape, written[shape.id.index()]).then(|| _ = peel(body, copies, shape, 1))
+        let pays = repeats_load(scene, body, nest, shape, written[shape.id.index()]) || may_be_short(body, nest, shape);
+        pays.then(|| _ = peel(body, copies, shape, 1))
     })?;
     reshape(scene, body, nest, ends::split_last).map(drop)
 }
@@ -76,6 +78,19 @@ fn repeats_load(scene: &Scene, body: &Body, nest: &Nest, shape: &Shape, written:
             && repeated.insert(inst)
             && (!cannot_trap(scene.module, body, inst) || matches!(body.op(inst), Op::CheckNull | Op::CastSafe))
     })
+}
+
+/// Whether an inner loop starts at a known place, and stops when its data says so: often in its first round.
+fn may_be_short(body: &Body, nest: &Nest, shape: &Shape) -> bool {
+    if nest.loops.all[shape.id].parent.is_none() || shape.size(body) > MAX_SHORT {
+        return false;
+    }
+    let counters = body.blocks[shape.header].params.iter().filter_map(|&param| Counter::of(body, nest, shape, param));
+    let test = Counted::find(body, nest, shape).map(|counted| counted.test);
+    let leaves = |block: Block| body.blocks[block].edges.iter().any(|edge| !nest.loops.contains(shape.id, edge.target));
+    counters.into_iter().any(|counter| body.op(counter.first) == Op::Const)
+        && shape.insts(body).any(|inst| body.op(inst).effects().reads())
+        && shape.blocks.iter().any(|&block| Some(block) != test && leaves(block))
 }
 
 /// Puts `count` rounds before the loop, and returns the last of them.

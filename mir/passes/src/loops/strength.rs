@@ -17,7 +17,8 @@ pub(crate) fn run(module: &mut Module, _: &Context) {
         let Some(nest) = Nest::prepared(body) else { return };
         let mut changed = false;
         for shape in nest.innermost(body) {
-            changed |= Simple::find(body, &nest, shape).is_some_and(|simple| reduce(body, &simple));
+            let simple = Simple::find(body, &nest, shape).filter(|simple| simple.exits.is_empty());
+            changed |= simple.is_some_and(|simple| reduce(body, &simple));
         }
         if changed {
             dead::sweep(module, body);

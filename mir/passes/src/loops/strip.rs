@@ -7,7 +7,7 @@ use crate::util::{Cursor, int_type, operands};
 use reed_mir::arith::{self, Binary, Compare};
 use reed_mir::*;
 
-/// A counted loop of two blocks, of which the header ends in the test.
+/// A counted loop whose header ends in the test, and whose other branches can only leave it.
 pub(super) struct Simple<'a> {
     pub nest: &'a Nest,
     pub shape: Shape,
@@ -18,8 +18,17 @@ pub(super) struct Simple<'a> {
     pub params: Values,
     pub first: Values,
     pub next: Values,
-    /// The instructions of a round, without its branch and its jump.
+    /// The instructions of a round, without its branches and its jump.
     pub work: Vec<Value>,
+    pub exits: Vec<Exit>,
+}
+
+/// A way out of a loop other than its test.
+pub(super) struct Exit {
+    /// How much of the round's work comes before it.
+    pub after: usize,
+    pub condition: Value,
+    pub leaves_if_zero: bool,
 }
 
 /// The test for entering the faster loop, and how far that moves the counter.
@@ -31,31 +40,34 @@ pub(super) struct Entry {
 impl<'a> Simple<'a> {
     pub fn find(body: &Body, nest: &'a Nest, shape: Shape) -> Option<Simple<'a>> {
         let counted = Counted::find(body, nest, &shape).filter(|counted| counted.test == shape.header)?;
-        let (header, latch) = (&body.blocks[shape.header], &body.blocks[shape.latch]);
-        let (&jump, work) = latch.insts.split_last()?;
-        let (_, test) = header.insts.split_last()?;
+        let (mut work, mut exits) = (Vec::new(), Vec::new());
+        for &block in &shape.blocks {
+            let data = &body.blocks[block];
+            let (&last, insts) = data.insts.split_last()?;
+            work.extend(insts);
+            let leaves = |edge: usize| !nest.loops.contains(shape.id, data.edges[edge].target);
+            match body.op(last) {
+                _ if block == shape.header => {}
+                _ if !data.params.is_empty() => return None,
+                Op::Jump if block == shape.latch => {}
+                Op::Branch if block != shape.latch && leaves(0) != leaves(1) => {
+                    exits.push(Exit { after: work.len(), condition: body.args(last)[0], leaves_if_zero: leaves(1) });
+                }
+                _ => return None,
+            }
+        }
         let rises = matches!(counted.how, Compare::Lt | Compare::Le);
         let stride = counted
             .counter
             .stride(body)
             .filter(|stride| (1..1 << 16).contains(&if rises { *stride } else { -stride }))?;
-        let is_simple = shape.blocks.len() == 2 && body.op(jump) == Op::Jump && latch.params.is_empty();
-        let (params, first, next) =
-            (header.params.clone(), shape.entry(body).args.clone(), shape.back(body).args.clone());
-        let counters =
-            params.iter().filter(|_| is_simple).filter_map(|&param| Counter::of(body, nest, &shape, param)).collect();
-        let work = test.iter().chain(work).copied().collect();
-        (is_simple && (0..1 << 16).contains(&(counted.offset * stride.signum()))).then_some(Simple {
-            nest,
-            shape,
-            counted,
-            stride,
-            counters,
-            params,
-            first,
-            next,
-            work,
-        })
+        if shape.header == shape.latch || !(0..1 << 16).contains(&(counted.offset * stride.signum())) {
+            return None;
+        }
+        let params = body.blocks[shape.header].params.clone();
+        let (first, next) = (shape.entry(body).args.clone(), shape.back(body).args.clone());
+        let counters = params.iter().filter_map(|&param| Counter::of(body, nest, &shape, param)).collect();
+        Some(Simple { nest, shape, counted, stride, counters, params, first, next, work, exits })
     }
 
     pub fn is_invariant(&self, value: Value) -> bool {
@@ -154,16 +166,13 @@ impl<'a> Simple<'a> {
         self.divert(c, entry, Edge::new(block, &first));
         let (after, params, mut latch) = (c.body.add_block(), c.body.blocks[block].params.clone(), block);
         let mut left: Values = params.iter().map(|&param| c.body.add_param(after, c.body.ty(param))).collect();
-        for piece in round.split_inclusive(|inst| bails.contains(inst)) {
+        let bail_at = |inst: &Value| bails.iter().find(|bail| bail.condition == *inst);
+        for piece in round.split_inclusive(|inst| bail_at(inst).is_some()) {
             c.insts = piece.into();
-            if let Some(&condition) = piece.last().filter(|last| bails.contains(last)) {
+            if let Some(Bail { condition, resume }) = piece.last().and_then(bail_at) {
                 let onward = c.body.add_block();
-                c.terminate(
-                    std::mem::replace(&mut latch, onward),
-                    Op::Branch,
-                    &[condition],
-                    [Edge::new(after, &params), onward.into()],
-                );
+                let edges = [Edge::new(after, resume), onward.into()];
+                c.terminate(std::mem::replace(&mut latch, onward), Op::Branch, &[*condition], edges);
             }
         }
         let (again, goes_on) = (Edge::new(block, &next), c.op(Compare::Ne.op(self.counted.ty), &[next[index], end]));
@@ -180,7 +189,13 @@ pub(super) struct Faster {
     pub block: Block,
     pub first: Values,
     pub round: Vec<Value>,
-    /// The instructions that, if they are not zero, leave the round to the original.
-    pub bails: Vec<Value>,
+    pub bails: Vec<Bail>,
     pub next: Values,
+}
+
+/// An instruction of the faster loop that, if it is not zero, leaves the rest to the original.
+pub(super) struct Bail {
+    pub condition: Value,
+    /// The parameters of the first round that has changed nothing yet.
+    pub resume: Values,
 }

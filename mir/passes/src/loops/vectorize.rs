@@ -7,13 +7,13 @@
 mod checks;
 mod overlap;
 mod reduce;
+mod search;
 mod values;
 
-use super::idioms::is_plain;
-use super::strip::{Faster, Simple};
+use super::strip::{Bail, Faster, Simple};
 use super::{Form, lanes};
 use crate::prove::{Range, transfer};
-use crate::util::Cursor;
+use crate::util::{Cursor, is_plain_access};
 use reduce::Reduction;
 use reed_mir::*;
 use rustc_hash::FxHashMap;
@@ -41,7 +41,10 @@ struct Plan<'a> {
 pub(super) fn vectorize(module: &Module, body: &mut Body, simple: &Simple) -> Option<()> {
     let plan = Plan::new(module, body, simple)?;
     let widest = plan.streams.iter().filter(|stream| stream.stride != Some(0)).map(|stream| stream.size * 8).max()?;
-    [8, 16, 32, 64].into_iter().filter(|&width| width >= widest).find_map(|width| plan.emit(module, body, width))
+    // A search may end early, and only full vectors make up for the cost of starting on them.
+    let most = if simple.exits.is_empty() { 64 } else { widest };
+    let mut widths = [8, 16, 32, 64].into_iter().filter(|width| (widest..=most).contains(width));
+    widths.find_map(|width| plan.emit(module, body, width))
 }
 
 impl Stream {
@@ -70,7 +73,7 @@ impl<'a> Plan<'a> {
             Plan { simple, reductions, streams: Vec::new(), checks: Vec::new(), ranges: FxHashMap::default() };
         for &inst in &simple.work {
             let op = body.op(inst);
-            if is_plain(op) {
+            if is_plain_access(op) {
                 plan.streams.push(Stream::new(module, body, simple, inst)?);
             } else if checks::is_supported(op) {
                 plan.checks.extend(plan.reductions.iter().all(|sum| simple.next[sum.index] != inst).then_some(inst));
@@ -88,7 +91,9 @@ impl<'a> Plan<'a> {
         // Loading lanes one by one pays only beside checks. Checks come before the stores, and a
         // checked sum is judged after the loop, which must be able to start over.
         let gathers = plan.streams.iter().any(|stream| stream.stride.is_none());
-        let fits = if gathers || sums_checked {
+        let fits = if !simple.exits.is_empty() {
+            !gathers && !has_checks && plan.reductions.is_empty() && !plan.streams.iter().any(writes)
+        } else if gathers || sums_checked {
             (sums_checked || has_checks) && !plan.streams.iter().any(writes)
         } else {
             !has_checks || plan.streams.is_sorted_by_key(writes)
@@ -113,7 +118,8 @@ impl<'a> Plan<'a> {
     /// Builds the faster loop. Until the last step it only makes garbage, so it can give up at any point.
     fn emit(&self, module: &Module, body: &mut Body, width: u32) -> Option<()> {
         let (simple, lanes) = (self.simple, 128 / width);
-        let repeats = if simple.work.len() <= MAX_DOUBLED && self.checks.is_empty() { 2 } else { 1 };
+        let may_bail = !self.checks.is_empty() || !simple.exits.is_empty();
+        let repeats = if simple.work.len() <= MAX_DOUBLED && !may_bail { 2 } else { 1 };
         // After the original's parameters, each reduction has one for the magnitudes that it has seen.
         let types = simple.params.iter().map(|&param| simple.counter(param).map_or(Type::V128, |_| body.ty(param)));
         let types: Vec<Type> = types.chain(self.reductions.iter().map(|_| Type::V128)).collect();
@@ -131,8 +137,12 @@ impl<'a> Plan<'a> {
                 let before = simple.work.iter().take_while(|&&inst| Some(inst) != load);
                 let due = before.filter(|inst| self.checks.contains(inst)).count();
                 let failures = self.checks[made..due].iter().map(|&check| checks::failures(c, &mut round, check));
-                let all = failures.collect::<Option<Values>>()?.into_iter().reduce(|a, b| c.op(Op::V128Or, &[a, b]));
-                bails.extend(all.map(|all| c.op(Op::V128AnyTrue, &[all])));
+                let mut reasons: Values = failures.collect::<Option<_>>()?;
+                for exit in simple.exits.iter().filter(|_| stream.is_none()) {
+                    reasons.push(search::leaving(c, &mut round, exit)?);
+                }
+                let all = reasons.into_iter().reduce(|a, b| c.op(Op::V128Or, &[a, b]));
+                bails.extend(all.map(|all| Bail { condition: c.op(Op::V128AnyTrue, &[all]), resume: params.clone() }));
                 made = due;
                 stream.into_iter().try_for_each(|stream| round.access(c, stream))?;
             }
@@ -147,6 +157,9 @@ impl<'a> Plan<'a> {
         c.position = Position::NONE;
         let mut entry = simple.entry(c, lanes * repeats, lanes * repeats);
         entry.condition = overlap::guard(module, c, self, lanes, &entry)?;
+        if !simple.exits.is_empty() {
+            entry.condition = search::guard(c, self, &entry)?;
+        }
         let mut first = simple.first.clone();
         for reduction in &self.reductions {
             first[reduction.index] = reduction.start(c, first[reduction.index])?;

@@ -1,7 +1,7 @@
 //! Makes a simple loop do more in each round: all of it in a bulk op, several in SIMD lanes, or several in a row.
 
-use super::strip::{Faster, Simple};
-use super::{Nest, idioms, vectorize};
+use super::strip::{Bail, Faster, Simple};
+use super::{Nest, idioms, meet, vectorize};
 use crate::util::{Cursor, cannot_trap};
 use reed_mir::*;
 
@@ -16,6 +16,7 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
     module.update_bodies(|module, _, body| {
         let Some(nest) = Nest::prepared(body) else { return };
         for shape in nest.innermost(body) {
+            meet::bound_by_mean(body, &nest, &shape);
             let Some(simple) = Simple::find(body, &nest, shape) else { continue };
             let has_simd = context.features.has(Feature::Simd);
             _ = idioms::replace(module, context, body, &simple)
@@ -38,19 +39,31 @@ fn unroll(module: &Module, body: &mut Body, simple: &Simple) -> Option<()> {
     };
     let touches_state = simple.work.iter().any(|&inst| body.op(inst).effects().region != Region::None);
     let (count, _) = UNROLLING.into_iter().find(|&(_, most)| simple.work.len() <= most)?;
-    if simple.work.iter().any(is_slow) || !touches_state {
+    // A round that takes an exit is run again by the original, so it must have changed nothing by then.
+    let repeated = &simple.work[..simple.exits.last().map_or(0, |exit| exit.after)];
+    let is_repeatable = repeated.iter().all(|&inst| !body.op(inst).effects().writes());
+    if simple.work.iter().any(is_slow) || !touches_state || !is_repeatable {
         return None;
     }
     let block = body.add_block();
     let mut next: Values = simple.params.iter().map(|&param| body.add_param(block, body.ty(param))).collect();
-    let mut round = Vec::new();
+    let (c, mut bails) = (&mut Cursor::new(body), Vec::new());
     for _ in 0..count {
-        let mut mapping = simple.bind(&next);
-        round.extend(simple.work.iter().map(|&inst| mapping.copy(body, inst)));
+        let (mut mapping, mut done) = (simple.bind(&next), 0);
+        for exit in simple.exits.iter().map(Some).chain([None]) {
+            let due = exit.map_or(simple.work.len(), |exit| exit.after);
+            c.insts.extend(simple.work[done..due].iter().map(|&inst| mapping.copy(c.body, inst)));
+            done = due;
+            bails.extend(exit.map(|exit| {
+                let test = if exit.leaves_if_zero { Op::I32Eq } else { Op::I32Ne };
+                let condition = arith::with_constant(c, test, IntType::U32, mapping.value(exit.condition), 0);
+                Bail { condition, resume: next.clone() }
+            }));
+        }
         next = simple.next.iter().map(|&value| mapping.value(value)).collect();
     }
-    let c = &mut Cursor::new(body);
+    let round = std::mem::take(&mut c.insts);
     let entry = simple.entry(c, count, count);
-    simple.close(c, &entry, Faster { block, first: simple.first.clone(), round, bails: Vec::new(), next }, |_, _| None);
+    simple.close(c, &entry, Faster { block, first: simple.first.clone(), round, bails, next }, |_, _| None);
     Some(())
 }

@@ -33,6 +33,19 @@ pub(super) fn subtract_once(c: &mut Cursor, facts: &Facts, inst: Value) {
     }
 }
 
+/// Processors convert only signed integers to floats in one step.
+pub(super) fn convert_as_signed(body: &mut Body, facts: &Facts, inst: Value) {
+    let signed = match body.op(inst) {
+        Op::F32ConvertI64U => Op::F32ConvertI64S,
+        Op::F64ConvertI64U => Op::F64ConvertI64S,
+        _ => return,
+    };
+    let [value] = operands(body, inst);
+    if facts.range(body, value).is_natural() {
+        body.replace(inst, signed, Imm::None, &[value]);
+    }
+}
+
 /// Picks a cheaper op that gives the same for these operands. Adding zero stands for doing nothing.
 pub(super) fn cheapen(module: &Module, body: &mut Body, facts: &Facts, inst: Value) {
     use Op::*;

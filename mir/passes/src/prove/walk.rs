@@ -3,9 +3,10 @@
 //! It rewrites instructions in place and leaves the graph alone, so that what one walk learns holds for the next.
 
 use super::Signatures;
-use super::cheapen::{cheapen, raise_bounds_checks, subtract_once};
+use super::cheapen::{cheapen, convert_as_signed, raise_bounds_checks, subtract_once};
 use super::claims::Claims;
 use super::facts::{Facts, Mark};
+use super::joins::{Answers, question};
 use super::range::{Interval, Range};
 use super::rules::{Verdict, remove_check};
 use crate::loops::Nest;
@@ -26,6 +27,7 @@ pub(crate) struct Prover {
     pub arguments: Vec<(FuncId, usize, Range)>,
     pub result: Option<Range>,
     pub failing: Vec<Value>,
+    pub(super) answers: Answers,
 }
 
 /// What a walk is told.
@@ -53,6 +55,7 @@ impl Prover {
             arguments: Vec::new(),
             result: None,
             failing: Vec::new(),
+            answers: Answers::default(),
         }
     }
 
@@ -61,7 +64,7 @@ impl Prover {
         let mut facts = Facts::new(body);
         let mut reached = vec![!self.nest.is_reducible; body.blocks.len()];
         reached[0] = true;
-        (self.arguments, self.result, self.failing) = (Vec::new(), None, Vec::new());
+        (self.arguments, self.result, self.failing, self.answers) = Default::default();
         for (&param, &range) in body.params().iter().zip(setting.signatures.params(setting.func)) {
             range.into_iter().for_each(|range| facts.define(param, range));
         }
@@ -114,7 +117,9 @@ impl Prover {
                 continue;
             }
             reached[edge.target.index()] = true;
-            if edge.args.iter().any(|&arg| is_integer(body, arg)) || self.claims.concern(edge.target) {
+            let asked = question(body, &self.nest.cfg, edge.target).filter(|_| self.nest.is_reducible);
+            if edge.args.iter().any(|&arg| is_integer(body, arg)) || self.claims.concern(edge.target) || asked.is_some()
+            {
                 let mark = facts.mark();
                 assume_edge(body, facts, block, index);
                 let pairs = body.blocks[edge.target].params.iter().zip(&edge.args);
@@ -123,6 +128,7 @@ impl Prover {
                     self.passed.entry(param).and_modify(|all| *all = all.join(range)).or_insert(range);
                 }
                 self.claims.check_edge(body, facts, edge, self.nest.dominators.dominates(edge.target, block));
+                asked.and_then(|test| self.answers.ask(body, facts, block, index, test));
                 facts.undo(mark);
             }
         }
@@ -147,6 +153,7 @@ impl Prover {
             }
         }
         self.note_calls(body, facts, inst);
+        convert_as_signed(body, facts, inst);
         if is_integer(body, inst) {
             cheapen(setting.module, body, facts, inst);
             facts.define_result(setting.module, body, inst);

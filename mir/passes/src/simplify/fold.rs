@@ -1,4 +1,4 @@
-//! Constant folding, and the identities of integer arithmetic. Floats have next to none, and are only folded.
+//! Constant folding, and the identities of integer arithmetic. Floats have next to none.
 
 use super::{Walk, objects};
 use crate::util::{Cursor, int_type, operands};
@@ -44,6 +44,7 @@ pub(super) fn fold(walk: &mut Walk, c: &mut Cursor, inst: Value) -> Folded {
             match *body.args(inst) {
                 [a] => unary(body, inst, a),
                 [a, b] if matches!(body.ty(a), Type::I32 | Type::I64) => binary(c, inst, a, b),
+                [a, b] => divide_by_power(body, inst, a, b),
                 _ => None,
             }
         }
@@ -161,6 +162,19 @@ fn unary(body: &mut Body, inst: Value, a: Value) -> Option<Folded> {
         (Op::I64Eqz, Op::I64ExtendI32S | Op::I64ExtendI32U) => change(body, inst, Op::I32Eqz, Imm::None, &[inner?]),
         _ => None,
     }
+}
+
+/// A power of two has an exact reciprocal, so a product with that rounds as the quotient does.
+fn divide_by_power(body: &mut Body, inst: Value, a: Value, b: Value) -> Option<Folded> {
+    let is_power = |value: f64| value.is_normal() && value.to_bits() << 12 == 0;
+    let divisor = body.as_const(b)?.as_float().filter(|&divisor| is_power(divisor))?;
+    let (op, reciprocal) = match body.op(inst) {
+        Op::F32Div => (Op::F32Mul, Const::F32((divisor.recip() as f32).to_bits())),
+        Op::F64Div => (Op::F64Mul, Const::F64(divisor.recip().to_bits())),
+        _ => return None,
+    };
+    let factor = reciprocal.as_float().is_some_and(is_power).then(|| body.constant(reciprocal))?;
+    change(body, inst, op, Imm::None, &[a, factor])
 }
 
 /// The checked and the exact ops.

@@ -40,7 +40,7 @@ pub(super) fn fold(walk: &mut Walk, c: &mut Cursor, inst: Value) -> Option<Folde
         }
         (Op::ArrayLen, _) => length(module, c, first).map(Folded::To),
         (Op::I32Store8 | Op::I32Store16, _) => drop_wrap(c.body, inst, op.access_size()? * 8),
-        (Op::ArraySet | Op::StructSet, _) => drop_wrap(c.body, inst, packed_bits(module, imm)?),
+        (Op::ArraySet | Op::StructSet, _) => drop_wrap(c.body, inst, packed_types(module, imm)?[0].bits()),
         (_, Imm::Access(access)) if module.traps == Traps::WhenUsed => access_object(module, c, inst, access),
         _ => None,
     }
@@ -68,15 +68,20 @@ fn length(module: &Module, c: &mut Cursor, array: Value) -> Option<Value> {
     Some(c.constant(count))
 }
 
-fn packed_bits(module: &Module, imm: Imm) -> Option<u32> {
+/// The unsigned and the signed type of a size.
+const BYTES: [IntType; 2] = [IntType::U8, IntType::I8];
+const HALVES: [IntType; 2] = [IntType::U16, IntType::I16];
+
+/// What the unsigned and the signed read of a packed field or element yield.
+pub(crate) fn packed_types(module: &Module, imm: Imm) -> Option<[IntType; 2]> {
     let field = match imm {
         Imm::Field(ty, index) => &module.fields(ty)?[index as usize],
         Imm::Def(ty) => module.element(ty)?,
         _ => return None,
     };
     match field.storage {
-        Storage::I8 => Some(8),
-        Storage::I16 => Some(16),
+        Storage::I8 => Some(BYTES),
+        Storage::I16 => Some(HALVES),
         Storage::Value(_) => None,
     }
 }
@@ -132,22 +137,21 @@ fn read_static(data: &Static, op: Op, offset: u32) -> Option<Const> {
 
 /// The load that yields `value` after `store` has written it.
 pub(crate) fn load_of_stored(module: &Module, body: &Body, store: Value, value: Value) -> Option<Op> {
-    let narrow = |bits: u32, unsigned: Op, signed: Op| {
-        let types = if bits == 8 { [IntType::U8, IntType::I8] } else { [IntType::U16, IntType::I16] };
+    let narrow = |types: [IntType; 2], unsigned: Op, signed: Op| {
         types.into_iter().zip([unsigned, signed]).find(|&(ty, _)| is_narrow(body, value, ty)).map(|(_, load)| load)
     };
-    let packed = || packed_bits(module, body.imm(store));
+    let packed = || packed_types(module, body.imm(store));
     match body.op(store) {
         Op::I32Store => Some(Op::I32Load),
         Op::I64Store => Some(Op::I64Load),
         Op::F32Store => Some(Op::F32Load),
         Op::F64Store => Some(Op::F64Load),
         Op::V128Store => Some(Op::V128Load),
-        Op::I32Store8 => narrow(8, Op::I32Load8U, Op::I32Load8S),
-        Op::I32Store16 => narrow(16, Op::I32Load16U, Op::I32Load16S),
+        Op::I32Store8 => narrow(BYTES, Op::I32Load8U, Op::I32Load8S),
+        Op::I32Store16 => narrow(HALVES, Op::I32Load16U, Op::I32Load16S),
         Op::GlobalSet => Some(Op::GlobalGet),
-        Op::StructSet => packed().map_or(Some(Op::StructGet), |bits| narrow(bits, Op::StructGetU, Op::StructGetS)),
-        Op::ArraySet => packed().map_or(Some(Op::ArrayGet), |bits| narrow(bits, Op::ArrayGetU, Op::ArrayGetS)),
+        Op::StructSet => packed().map_or(Some(Op::StructGet), |types| narrow(types, Op::StructGetU, Op::StructGetS)),
+        Op::ArraySet => packed().map_or(Some(Op::ArrayGet), |types| narrow(types, Op::ArrayGetU, Op::ArrayGetS)),
         _ => None,
     }
 }
@@ -157,7 +161,7 @@ pub(super) fn remember_fields(walk: &mut Walk, body: &mut Body, new: Value) {
     let Imm::Def(ty) = body.imm(new) else { return };
     for index in 0..body.args(new).len() {
         let field = Imm::Field(ty, index as u32);
-        if packed_bits(walk.scene.module, field).is_none() {
+        if packed_types(walk.scene.module, field).is_none() {
             let version =
                 walk.scene.state.field(walk.scene.module, ty, index as u32).map_or(0, |c| walk.versions.of(c));
             walk.known.insert(Key::new(Op::StructGet, field, &[new], version), (body.args(new)[index], walk.block));

@@ -32,6 +32,11 @@ pub(crate) fn unpin(body: &mut Body, inst: Value) -> bool {
     true
 }
 
+/// Whether `op` is a scalar load or store that is not atomic.
+pub(crate) fn is_plain_access(op: Op) -> bool {
+    (Op::I32Load..=Op::I64Store32).contains(&op)
+}
+
 /// The call that a tail call makes, or the tail call that a call can become.
 pub(crate) fn toggle_tail(op: Op) -> Op {
     match op {

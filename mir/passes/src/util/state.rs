@@ -146,6 +146,15 @@ pub(crate) fn accessed_object(module: &Module, body: &Body, inst: Value) -> Opti
     None
 }
 
+/// The size of the static or slot that `object` names.
+pub(crate) fn object_size(module: &Module, body: &Body, object: Imm) -> Option<u32> {
+    match object {
+        Imm::Static(id, _) => Some(module.statics[id].size),
+        Imm::Slot(slot, _) => Some(body.slots[slot].size),
+        _ => None,
+    }
+}
+
 /// Whether `inst` is sure not to trap, wherever it runs.
 pub(crate) fn cannot_trap(module: &Module, body: &Body, inst: Value) -> bool {
     let (op, args) = (body.op(inst), body.args(inst));
@@ -161,13 +170,9 @@ pub(crate) fn cannot_trap(module: &Module, body: &Body, inst: Value) -> bool {
         }
         _ => match (body.imm(inst), args.first().map(|&address| body.imm(address))) {
             (Imm::Access(access), Some(object)) if !op.effects().writes() && access.memory == MemoryId::MAIN => {
-                let (size, offset) = match object {
-                    Imm::Static(id, offset) => (module.statics[id].size, offset),
-                    Imm::Slot(slot, offset) => (body.slots[slot].size, offset),
-                    _ => return false,
-                };
-                access.offset.saturating_add(u64::from(offset) + u64::from(op.access_size().unwrap_or(0)))
-                    <= size.into()
+                let (Imm::Static(_, offset) | Imm::Slot(_, offset)) = object else { return false };
+                let end = access.offset.saturating_add(u64::from(offset) + u64::from(op.access_size().unwrap_or(0)));
+                object_size(module, body, object).is_some_and(|size| end <= size.into())
             }
             _ => false,
         },

@@ -264,3 +264,101 @@ fn a_short_either_or_needs_no_branch() {
     }";
     check("select", source, &["i32.eq %0, 10", "i32.or", "select"], &["branch"]);
 }
+
+#[test]
+fn a_load_looks_past_a_store_beside_it_but_not_past_one_that_overlaps() {
+    let source = |store: &str| {
+        format!(
+            "memory 0 min=1
+            export func f(%p: i32, %q: i32) -> i32 {{
+              %next = i32.add %p, 8
+              i32.store %next, 5
+              {store}, 6
+              %a = i32.load %next
+              return %a
+            }}"
+        )
+    };
+    for beside in ["i32.store offset=4 %p", "i32.store8 offset=12 %p", "i32.store16 offset=6 %p"] {
+        check("simplify", &source(beside), &["return 5"], &[]);
+    }
+    for overlapping in ["i32.store offset=5 %p", "i32.store8 offset=11 %p", "i32.store offset=4 %q"] {
+        check("simplify", &source(overlapping), &["i32.load"], &[]);
+    }
+}
+
+/// A loop over `0..%n` that does `before`, and leaves if it finds a zero.
+fn searching(before: &str, after: &str) -> String {
+    counted(&format!("{before}\n%x = i32.load %from\nbranch %x, onward, done\nonward:\n{after}"))
+}
+
+#[test]
+fn a_search_takes_vectors_only_within_memory() {
+    check("simplify widen", &searching("", ""), &["v128.load", "v128.any_true", "memory.size"], &[]);
+}
+
+#[test]
+fn a_round_that_may_leave_is_repeated_only_if_it_has_changed_nothing() {
+    let store = "i32.store %to, %i";
+    let stores = |source: String| {
+        reed_mir::text::print(&crate::run(&crate::parse(&source), "simplify widen").0).matches("i32.store").count()
+    };
+    assert_eq!([searching("", store), searching(store, "")].map(stores), [5, 1]);
+}
+
+#[test]
+fn a_conditional_store_is_blended_only_where_the_loop_reads_and_no_thread_can_see_it() {
+    let source = |read: &str| {
+        counted(&format!(
+            "%x = i32.load {read}\n%big = i32.gt_s %x, %n\nbranch %big, clamp, join\n\
+             clamp:\ni32.store %to, %n\njump join\njoin:"
+        ))
+    };
+    let passes = "simplify blend select widen";
+    check(passes, &source("%to"), &["v128.store"], &[]);
+    check(passes, &source("%from"), &[], &["v128.store", "select"]);
+    check(passes, &source("%to").replace("min=1", "min=1 max=1 shared"), &[], &["v128.store", "select"]);
+}
+
+#[test]
+fn the_way_a_search_ended_needs_no_second_test() {
+    let source = |test: &str| {
+        searching("", "").replace("return", &format!("%r = {test}\nbranch %r, no, yes\nno:\nunreachable\nyes:\nreturn"))
+    };
+    check("prove", &source("i32.eq %i, %n"), &["unreachable"], &["i32.eq"]);
+    check("prove", &source("i32.eq %i, %p"), &["i32.eq"], &[]);
+}
+
+#[test]
+fn a_remainder_shares_a_division_that_traps_no_sooner() {
+    let source = |first: &str, second: &str| {
+        format!(
+            "export func f(%a: i32, %b: i32) -> i32 {{
+              %x = i32.{first} %a, %b
+              %y = i32.{second} %a, %b
+              %z = i32.xor %x, %y
+              return %z
+            }}"
+        )
+    };
+    for (first, second) in [("div_u", "rem_u"), ("rem_u", "div_u"), ("div_s", "rem_s")] {
+        check("remainders", &source(first, second), &["i32.mul"], &["i32.rem"]);
+    }
+    check("remainders", &source("rem_s", "div_s"), &["i32.rem_s"], &[]);
+    check("remainders", &source("div_s", "rem_u"), &["i32.rem_u"], &[]);
+}
+
+#[test]
+fn the_place_of_a_least_element_keeps_its_branch() {
+    let source = |least: &str| {
+        counted(&format!(
+            "%x = i32.load %from\n%y = {least}\n%less = i32.lt_u %x, %y\nbranch %less, join(%from), join(%best)\n\
+             join(%found: i32):\nglobal.set @Scale, %found"
+        ))
+        .replace("head(0)", "head(0, %q)")
+        .replace("head(%i: i32)", "head(%i: i32, %best: i32)")
+        .replace("head(%next)", "head(%next, %found)")
+    };
+    check("select", &source("i32.load %best"), &[], &["select"]);
+    check("select", &source("i32.load %to"), &["select"], &[]);
+}

@@ -4,6 +4,7 @@ mod calls;
 mod expression;
 mod loops;
 mod relations;
+mod scans;
 mod statement;
 mod stencils;
 mod vectors;
@@ -202,6 +203,11 @@ impl Generator {
         while self.budget > 0 {
             let style = self.style;
             match style {
+                Style::Vectors if self.chance(20) => {
+                    let sequence = self.sequence();
+                    self.budget -= 1;
+                    self.scan(sequence, &mut body);
+                }
                 Style::Vectors if self.chance(90) => self.vector_loop(&mut body),
                 Style::Relations if self.chance(90) => self.relation(&mut body),
                 _ => self.statement(&mut body),

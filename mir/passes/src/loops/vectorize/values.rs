@@ -210,7 +210,7 @@ impl<'a> Round<'a> {
     }
 
     /// All ones in the lanes in which `condition` is not zero.
-    fn mask(&mut self, c: &mut Cursor, condition: Value) -> Option<Value> {
+    pub fn mask(&mut self, c: &mut Cursor, condition: Value) -> Option<Value> {
         if let Some(&mask) = self.masks.get(&condition) {
             return Some(mask);
         }

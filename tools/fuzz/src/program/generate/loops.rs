@@ -8,12 +8,13 @@ use super::{Generator, Loop, Style, when, whole};
 impl Generator {
     pub(super) fn any_loop(&mut self, out: &mut Vec<Node>) {
         let sequence = self.sequence();
-        match self.rng.u8(..23) {
+        match self.rng.u8(..28) {
             0..6 => self.kernel(sequence, out),
             6..11 => out.push(self.counted(&sequence, Self::block)),
             11..15 => self.stepped(sequence, out),
             15..17 => self.grid(out),
-            20.. => self.stencil(sequence, out),
+            20..23 => self.stencil(sequence, out),
+            23.. => self.scan(sequence, out),
             17 if self.objects => self.list_walk(out),
             _ => {
                 let (label, scope) = (self.locals, self.scope.len());

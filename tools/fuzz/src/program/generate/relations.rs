@@ -38,6 +38,13 @@ impl Generator {
                 let element = self.sequence().index(if self.chance(50) { self.known() } else { self.term() });
                 self.observe(&self.hash.clone(), element, out);
             }
+            11 => {
+                let dividend = self.known();
+                let divisor = self.known().cast(dividend.ty.scalar(), Wrapping).with(Or, self.pick(&[0, 1, 1]));
+                for op in self.pick(&[[Div, Rem], [Rem, Div]]) {
+                    self.observe(&self.hash.clone(), dividend.clone().binary(op, divisor.clone()), out);
+                }
+            }
             _ => {
                 let value = if self.chance(50) { self.comparison() } else { self.term() };
                 self.observe(&self.hash.clone(), value, out);

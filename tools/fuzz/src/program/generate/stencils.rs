@@ -39,7 +39,7 @@ impl Generator {
     }
 
     /// A local that holds `value`, unless that would copy a fixed array.
-    fn named(&mut self, value: Node, out: &mut Vec<Node>) -> Node {
+    pub(super) fn named(&mut self, value: Node, out: &mut Vec<Node>) -> Node {
         if matches!(value.ty, Ty::Fixed(..)) {
             return value;
         }
