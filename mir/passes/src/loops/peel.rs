@@ -1,5 +1,5 @@
-//! Runs the first rounds of a loop as straight code: all of a short one, and one of a loop that repeats a load.
-//! [`ends`] does so for a loop that asks which round it is in.
+//! Runs the first rounds of a loop as straight code: all of a short one, and one of a loop that repeats a load or
+//! may stop at once. [`ends`] does so for a loop that asks which round it is in.
 //!
 //! A load that may trap cannot be hoisted. Once its first run stands before the loop, `simplify` removes the others.
 
@@ -7,18 +7,20 @@ use super::copies::Mapping;
 use super::hoist::is_repeatable;
 use super::{Copies, Counted, Counter, Nest, Shape, ends};
 use crate::simplify::clean_up;
-use crate::util::{CallGraph, Classes, Scene, State, cannot_trap};
+use crate::util::{CallGraph, Classes, Scene, State, base_object, cannot_trap, is_plain_access};
 use reed_mir::*;
 use rustc_hash::FxHashSet;
 
-/// A loop is written out if it has this many rounds at most, and they come to this many instructions at most.
+/// A loop is written out if it has this many rounds at most, and they come to this many instructions at most: as
+/// copied, and after those that should fold away.
 const MAX_ROUNDS: usize = 16;
+const MAX_COPIED: usize = 640;
 const MAX_WRITTEN_OUT: usize = 160;
-/// The largest loop whose first round is copied.
+/// The largest loop whose first round is copied: to save a load, and because it may be the only round.
 const MAX_PEELED: usize = 80;
 const MAX_SHORT: usize = 32;
 /// How many levels of a nest can be written out.
-const MAX_LEVELS: usize = 2;
+const MAX_LEVELS: usize = 3;
 
 pub(crate) fn run(module: &mut Module, context: &Context) {
     let state = State::new(module, &CallGraph::new(module));
@@ -59,11 +61,32 @@ fn reshape(
 
 /// How many copies a short loop needs: the last only fails the test.
 fn short_count(body: &Body, nest: &Nest, shape: &Shape) -> Option<usize> {
-    let rounds = Counted::find(body, nest, shape)?.rounds(body, MAX_ROUNDS)?;
-    // The test, the step and the jumps fold away.
-    let work = shape.size(body).saturating_sub(4);
+    let counted = Counted::find(body, nest, shape)?;
+    let rounds = counted.rounds(body, MAX_ROUNDS)?;
+    let work = lasting_work(body, nest, shape, counted.counter.param);
     let calls = shape.insts(body).any(|inst| body.op(inst).is_call() || body.op(inst).effects().allocates());
-    (rounds <= 1 || (rounds * work <= MAX_WRITTEN_OUT && !calls)).then_some(rounds + 1)
+    let is_small = rounds * shape.size(body) <= MAX_COPIED && rounds * work <= MAX_WRITTEN_OUT;
+    (rounds <= 1 || (is_small && !calls)).then_some(rounds + 1)
+}
+
+/// How many instructions of a round are left once its counter is known.
+fn lasting_work(body: &Body, nest: &Nest, shape: &Shape, counter: Value) -> usize {
+    let mut known = FxHashSet::from_iter([counter]);
+    let mut is_gone = |inst: Value| {
+        let (op, args) = (body.op(inst), body.args(inst));
+        let is_known = |arg: &Value| known.contains(arg) || body.op(*arg).effects().floats();
+        if is_plain_access(op) {
+            // A local array whose indices are all known becomes values.
+            let is_local = matches!(base_object(body, args[0]), Some(Imm::Slot(..)));
+            return is_local && known.contains(&args[0]);
+        }
+        // What also depends on an outer loop is an offset from something that the rounds share.
+        let is_offset = matches!(op, Op::I32Add | Op::AddExact | Op::I32Shl);
+        let folds = args.iter().all(|arg| is_known(arg) || (is_offset && nest.is_invariant(shape.id, *arg)));
+        let folds = folds && !op.effects().reads() && !op.effects().writes();
+        folds && known.insert(inst)
+    };
+    shape.insts(body).filter(|&inst| !is_gone(inst)).count()
 }
 
 fn repeats_load(scene: &Scene, body: &Body, nest: &Nest, shape: &Shape, written: Classes) -> bool {

@@ -1,7 +1,8 @@
 //! Moves a loop's test from its top to its bottom, so that a round takes one branch instead of two.
 
 use super::{Copies, Nest};
-use crate::util::Cursor;
+use crate::util::{Cursor, operands};
+use reed_mir::arith::Compare;
 use reed_mir::*;
 
 /// The largest header that is copied.
@@ -42,5 +43,25 @@ pub(crate) fn run(module: &mut Module, _: &Context) {
             }
         }
         copies.repair(body);
+        body.blocks.keys().for_each(|block| _ = pass_zero(body, block));
     });
+}
+
+/// Has a branch that finds a value to be zero pass on the constant. What follows then need not wait for the value,
+/// once the processor has guessed the branch.
+fn pass_zero(body: &mut Body, block: Block) -> Option<()> {
+    let branch = *body.blocks[block].insts.last().filter(|&&last| body.op(last) == Op::Branch)?;
+    let [condition] = operands(body, branch);
+    let (value, edge) = match (Compare::of(body.op(condition)), body.args(condition)) {
+        (None, _) => (condition, 1),
+        (Some((how, ty)), &[value, zero]) if body.as_int(zero) == Some(0) => match how {
+            Compare::Ne | Compare::Gt if how == Compare::Ne || !ty.is_signed() => (value, 1),
+            Compare::Eq | Compare::Le if how == Compare::Eq || !ty.is_signed() => (value, 0),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let zero = body.zero(body.ty(value));
+    body.blocks[block].edges[edge].args.iter_mut().filter(|arg| **arg == value).for_each(|arg| *arg = zero);
+    Some(())
 }

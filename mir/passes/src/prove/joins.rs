@@ -8,6 +8,8 @@ use reed_mir::arith::Compare;
 use reed_mir::*;
 use rustc_hash::FxHashMap;
 
+const MAX_EDGES: usize = 8;
+
 /// For each block, the answer on those of its edges that have one, by their block and number.
 #[derive(Default)]
 pub(super) struct Answers(FxHashMap<Block, Vec<(Block, usize, bool)>>);
@@ -20,8 +22,6 @@ pub(super) fn question(body: &Body, cfg: &Cfg, block: Block) -> Option<Value> {
         body.op(branch) == Op::Branch && body.args(branch) == [test] && body.blocks[block].params.is_empty();
     (is_join && only_asks && Compare::of(body.op(test)).is_some() && !is_landing(body, cfg, block)).then_some(test)
 }
-
-const MAX_EDGES: usize = 8;
 
 impl Answers {
     /// Asks `test` with the facts that hold on an edge.

@@ -134,8 +134,12 @@ pub(crate) fn accessed_object(module: &Module, body: &Body, inst: Value) -> Opti
     if module.traps == Traps::Exact || memory != MemoryId::MAIN {
         return None;
     }
+    base_object(body, body.args(inst)[0])
+}
+
+/// The static or slot that an address is computed from.
+pub(crate) fn base_object(body: &Body, mut address: Value) -> Option<Imm> {
     // Frontends put the base first. A distance between two objects, added to one of them, leads outside it.
-    let mut address = body.args(inst)[0];
     for _ in 0..6 {
         match body.op(address) {
             Op::StaticAddr | Op::SlotAddr => return Some(body.imm(address)),

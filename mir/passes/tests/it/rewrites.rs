@@ -362,3 +362,40 @@ fn the_place_of_a_least_element_keeps_its_branch() {
     check("select", &source("i32.load %best"), &[], &["select"]);
     check("select", &source("i32.load %to"), &["select"], &[]);
 }
+
+#[test]
+fn only_neighbouring_zeros_are_cleared_together() {
+    let source = |second: &str| {
+        format!(
+            "memory 0 min=1
+            export func f() {{
+              slot0 = stack 16, align 4
+              i32.store &slot0, 0
+              {second}
+              return
+            }}"
+        )
+    };
+    check("bulk", &source("f32.store &slot0+4, 0.0"), &["i64.store"], &["i32.store", "f32.store"]);
+    check("bulk", &source("f32.store &slot0+4, -0.0"), &["i32.store", "f32.store"], &[]);
+    check("bulk", &source("f32.store &slot0+8, 0.0"), &["i32.store", "f32.store"], &[]);
+}
+
+#[test]
+fn a_counter_that_has_run_down_leaves_as_a_constant() {
+    let source = |test: &str| {
+        format!(
+            "export func f(%n: i32) -> i32 {{
+              jump head(%n)
+            head(%i: i32):
+              %next = i32.shr_s %i, 1
+              %more = {test} %next, 0
+              branch %more, head(%next), done(%next)
+            done(%left: i32):
+              return %left
+            }}"
+        )
+    };
+    check("rotate simplify", &source("i32.gt_u"), &["return 0"], &[]);
+    check("rotate simplify", &source("i32.gt_s"), &[], &["return 0"]);
+}
