@@ -17,6 +17,7 @@ mod propagate;
 mod prove;
 mod remainders;
 mod select;
+mod signs;
 mod simplify;
 mod tail_calls;
 mod unused;

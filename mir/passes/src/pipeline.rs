@@ -59,6 +59,7 @@ table! {
     "bulk" bulk::run, "writes out short copies and fills";
     "place" legalize::place_statics, "gives statics their addresses";
     "offsets" offsets::run, "moves constant parts of addresses into loads and stores";
+    "signs" signs::run, "checks squares, and signed sums of known direction, with one comparison";
     "multiply" multiply::run, "gives checked 64-bit products a short way for small operands";
     "remainders" remainders::run, "gets a remainder from the quotient of the same numbers";
     "legalize" legalize::run, "expands checks, lays out memory and the shadow stack, and makes loops reducible";
@@ -69,7 +70,7 @@ const DEBUG: &str = "proven tail-calls inline-always unused";
 // Code with exact traps comes from another compiler's optimiser, and is not to grow. It skips the steps in brackets.
 const SPEED: &str = "proven tail-calls inline-always [unused] simplify [promote] [propagate] [inline] unused
     [propagate] [simplify] [prove] [hoist] [peel] [version] [blend] [select] [carry] [strength] [widen] [rotate]
-    [unused] [bulk] [place] [simplify] [offsets] [multiply] [remainders] [dead]";
+    [unused] [bulk] [place] [signs] [simplify] [offsets] [multiply] [remainders] [dead]";
 const SIZE: &str = "proven tail-calls inline-always [unused] simplify [promote] propagate inline unused
     [propagate] [simplify] prove select [unused] [bulk] [place] simplify [offsets] [dead]";
 

@@ -17,6 +17,7 @@ mod version;
 mod walk;
 
 pub(crate) use range::{Interval, Range};
+pub(crate) use rules::remove_check;
 pub(crate) use transfer::{arithmetic, transfer, true_op, wrapping_op};
 pub(crate) use version::run as version_loops;
 

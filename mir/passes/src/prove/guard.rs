@@ -52,9 +52,9 @@ impl Guard {
             return None;
         }
         open.extend(limits.into_iter().flat_map(|limits| limits.needs).filter(is_open));
-        if open.iter().any(|sum| facts.interval(body, sum).hi < 0)
-            || self.conditions.len() + open.len() > MAX_CONDITIONS
-        {
+        let is_hopeless =
+            |sum: &Linear| if is_reached { facts.interval(body, sum) } else { sum.interval(typical) }.hi < 0;
+        if open.iter().any(is_hopeless) || self.conditions.len() + open.len() > MAX_CONDITIONS {
             return None;
         }
         for condition in open {

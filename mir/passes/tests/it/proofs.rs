@@ -378,3 +378,35 @@ cases! {
     done:
         return"
 }
+
+#[test]
+fn one_comparison_fails_just_where_the_overflow_check_did() {
+    let cases = [
+        "%r = mul_safe.TY %a, %a",
+        "%n = WIDTH.shr_u %b, 1\n%r = add_safe.TY %a, %n",
+        "%n = WIDTH.shr_u %b, 1\n%r = add_safe.TY %n, %a",
+        "%n = WIDTH.shr_u %b, 1\n%r = sub_safe.TY %a, %n",
+        "%n = WIDTH.shr_u %b, 1\n%r = sub_safe.TY %n, %a",
+        "%n = mul_safe.TY %b, %b\n%r = add_safe.TY %a, %n",
+        "%n = WIDTH.mul %b, %b\n%r = add_safe.TY %a, %n",
+        "%n = mul_safe.TY %a, %b\n%r = sub_safe.TY %a, %n",
+    ];
+    for (ty, wanted) in [(IntType::I32, 6), (IntType::I64, 6), (IntType::U32, 2), (IntType::U64, 2)] {
+        let edges = [0, ty.max_value().isqrt(), ty.max_value() / 2, ty.max_value()];
+        let values: Vec<i128> =
+            edges.iter().flat_map(|&edge| (-2..=2).flat_map(move |by| [edge + by, -edge + by])).collect();
+        let mut rewritten = 0;
+        for case in cases {
+            let source = format!("export func f(%a: WIDTH, %b: WIDTH) -> WIDTH {{\n{case}\nreturn %r\n}}");
+            let before = crate::parse(&source.replace("TY", ty.name()).replace("WIDTH", &format!("i{}", ty.bits())));
+            let after = crate::run(&before, "signs").0;
+            rewritten += text::print(&after).matches("_exact").count();
+            for args in values.iter().flat_map(|&a| values.iter().map(move |&b| [a, b].map(|x| ty.constant(x)))) {
+                let [expected, actual] =
+                    [&before, &after].map(|module| call(module, FuncId::new(0), &args, &mut Vec::new()));
+                assert_eq!(actual, expected, "for {args:?}\n{}", text::print(&after));
+            }
+        }
+        assert_eq!(rewritten, wanted, "in {ty:?}");
+    }
+}

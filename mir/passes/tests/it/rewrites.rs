@@ -399,3 +399,10 @@ fn a_counter_that_has_run_down_leaves_as_a_constant() {
     check("rotate simplify", &source("i32.gt_u"), &["return 0"], &[]);
     check("rotate simplify", &source("i32.gt_s"), &[], &["return 0"]);
 }
+
+#[test]
+fn a_guard_that_ordinary_data_cannot_pass_is_not_made() {
+    let round =
+        "%x = i32.load %from\n%d = sub_safe.i32 %x, %p\n%square = mul_safe.i32 %d, %d\nglobal.set @Scale, %square";
+    check("version", &counted(round), &["mul_safe.i32"], &["cold"]);
+}

@@ -74,7 +74,8 @@ impl Generator {
             0..3 => left.cast(self.any_int(), overflow),
             3 => left.with(self.pick(&[Shl, Shr]), self.rng.i128(0..ty.bits().into())),
             4 => Node::new(Op::Choose, ty, [self.comparison(), left, right]),
-            5..10 => left.binary(self.pick(&[And, And, Or, Xor, Min, Max, Rem, Rem, Div, Shr]), right),
+            5 => left.clone().binary(Mul(overflow), left),
+            6..10 => left.binary(self.pick(&[And, And, Or, Xor, Min, Max, Rem, Rem, Div, Shr]), right),
             _ => left.binary(self.pick(&[Add, Add, Sub, Sub, Mul])(overflow), right),
         }
     }
