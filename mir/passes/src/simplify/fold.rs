@@ -1,6 +1,7 @@
 //! Constant folding, and the identities of integer arithmetic. Floats have next to none.
 
 use super::{Walk, objects};
+use crate::loops::Form;
 use crate::util::{Cursor, int_type, operands};
 use reed_mir::arith::{self, Binary, Compare, Overflow, by_width};
 use reed_mir::*;
@@ -227,6 +228,10 @@ fn binary(c: &mut Cursor, inst: Value, a: Value, b: Value) -> Option<Folded> {
         return match op {
             I32Sub | I64Sub | I32Xor | I64Xor if a == b => Some(Folded::To(c.int(ty, 0))),
             I32And | I64And | I32Or | I64Or if a == b => Some(Folded::To(a)),
+            // Such as the length of a slice from `i * 4` to `(i + 1) * 4`.
+            I32Sub if let Some(distance) = Form::of(c.body, a).distance_from(&Form::of(c.body, b)) => {
+                Some(Folded::To(c.int(ty, distance.into())))
+            }
             I32Sub | I64Sub if c.body.op(a) == Binary::Add.op(ty) => match operands(c.body, a) {
                 [rest, same] | [same, rest] if same == b => Some(Folded::To(rest)),
                 _ => None,

@@ -406,3 +406,20 @@ fn a_guard_that_ordinary_data_cannot_pass_is_not_made() {
         "%x = i32.load %from\n%d = sub_safe.i32 %x, %p\n%square = mul_safe.i32 %d, %d\nglobal.set @Scale, %square";
     check("version", &counted(round), &["mul_safe.i32"], &["cold"]);
 }
+
+#[test]
+fn the_distance_between_two_multiples_is_known() {
+    let source = |factor: u32| {
+        format!(
+            "export func f(%i: i32) -> i32 {{
+              %start = mul_safe.u32 %i, 12
+              %next = add_safe.u32 %i, 1
+              %end = mul_safe.u32 %next, {factor}
+              %len = i32.sub %end, %start
+              return %len
+            }}"
+        )
+    };
+    check("simplify", &source(12), &["return 12", "mul_safe"], &[]);
+    check("simplify", &source(13), &["i32.sub"], &[]);
+}
