@@ -44,6 +44,7 @@ const TUNED: &[Kernel] = &[
     kernel("queens", Data::Linear, 11),
     kernel("compress", Data::Linear, 200_000),
     kernel("clusters", Data::Linear, 20_000),
+    kernel("schedule", Data::Linear, 20_000),
     kernel("trees", Data::Gc, 11),
     kernel("hash_table", Data::Gc, 10_000),
     kernel("expression", Data::Gc, 11),
@@ -54,7 +55,7 @@ const TUNED: &[Kernel] = &[
 
 /// Kernels that were written afterwards, and show how well the tuning carries over.
 const HELD_OUT: &[Kernel] = &[
-    kernel("schedule", Data::Linear, 20_000),
+    kernel("runs", Data::Linear, 200_000),
     kernel("knapsack", Data::Linear, 20_000),
     kernel("elimination", Data::Linear, 200),
     kernel("search_tree", Data::Gc, 5000),
